@@ -7,14 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from residlab.analysis.model import Diagnosis, ModelResult, analyse_model
 from residlab.analysis.parallel import for_each
-from residlab.errors import InputError
-from residlab.reading import read_table
-from residlab.reading.arrays import are_names
+from residlab.options import Options
+from residlab.reading import read_tables
 from residlab.table import Table
 from residlab.threads import one_blas_thread
 
@@ -23,18 +19,11 @@ Announce = Callable[[str], None]
 
 @one_blas_thread
 def examine(
-    source: Any, baseline: Any = None, announce: Announce = lambda step: None, **options: Any
+    source: Any, baseline: Any, options: Options, announce: Announce = lambda step: None
 ) -> Diagnosis:
-    """Read and analyse. The options are those of `read_table`, and apply to the baseline too."""
+    """Read and analyse. The options apply to the baseline too."""
     announce("Reading the predictions")
-    table = read_table(source, **options, compared=baseline is not None)
-    old = None
-    if baseline is not None:
-        announce("Reading the baseline")
-        old = _read_baseline(baseline, source, options)
-        for name, refusal in table.lacking.items():
-            if name in old.lacking:
-                raise InputError(refusal)
+    table, old = read_tables(source, baseline, options)
     results = _analyse(table, "model", announce)
     id_column = None if table.ids is None else table.ids.name
     diagnosis = Diagnosis(table.source, results, table.notes, id_column)
@@ -60,25 +49,3 @@ def _analyse(table: Table, kind: str, announce: Announce) -> tuple[ModelResult, 
         announce(f"Searching {len(table):,} rows of {which}")
         results.append(next(analysed))
     return tuple(results)
-
-
-def _read_baseline(baseline: Any, source: Any, options: dict[str, Any]) -> Table:
-    try:
-        if _is_values(baseline, options["predicted"]):
-            return read_table(source, **options | {"predicted": baseline}, compared=True)
-        # Options that hold arrays describe the new rows, not this table's.
-        arrays = [name for name in ("actual", "predicted") if not are_names(options[name])]
-        names = {name: v for name, v in options.items() if name not in (*arrays, "features")}
-        return read_table(baseline, **names, lenient=True)
-    except InputError as error:
-        raise InputError(f"In the baseline: {error}") from error
-
-
-def _is_values(baseline: Any, predicted: Any) -> bool:
-    """Bare predictions for the same rows, as opposed to a table of their own."""
-    if isinstance(baseline, np.ndarray | list | tuple):
-        return True
-    if isinstance(baseline, dict | pd.DataFrame) and isinstance(predicted, dict | pd.DataFrame):
-        return set(baseline) <= set(predicted)
-    shape = getattr(baseline, "shape", ())
-    return len(shape) == 1 or shape[1:] == (1,)

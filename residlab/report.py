@@ -18,6 +18,7 @@ from residlab import gate, outputs
 from residlab.analysis.metrics import METRICS
 from residlab.analysis.model import Diagnosis
 from residlab.errors import InputError
+from residlab.options import Options
 from residlab.pipeline import examine
 from residlab.rendering.export import export
 
@@ -43,6 +44,18 @@ def diagnose(
     id: str | Sequence[str] | None = None,
     show: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
+    sample_weight: Any = None,
+    split: str | None = None,
+    by: str | Sequence[str] = (),
+    objective: str | None = None,
+    tolerance: float | str | None = None,
+    series: str | None = None,
+    time: str | None = None,
+    cutoff: str | None = None,
+    horizon: str | None = None,
+    lower: str | None = None,
+    upper: str | None = None,
+    level: float | str | None = None,
     encoding: str | None = None,
 ) -> Report:
     """Find out how wrong a regression model is, in what way, and where.
@@ -59,22 +72,19 @@ def diagnose(
     id: the column, or columns, that name each row.
     show: columns to add to the table of worst rows.
     ignore: columns to keep out of the analysis and of every output.
+    sample_weight: a column of weights, or the weights themselves.
+    split: the column that marks training and held-out rows.
+    by: columns to give a table of scores for.
+    objective: what the model aims at: "mean", "median", "quantile:0.9", "poisson", "gamma" or
+        "tweedie:1.5".
+    tolerance: the rise in loss that a comparison still calls the same, such as 0.05 or "5%".
+    series, time, cutoff, horizon: a back-test's columns, where their names are unusual.
+    lower, upper, level: an interval's columns, and the coverage that it claims.
     encoding: of text files; detected unless given.
 
     Raises InputError, a ValueError, on bad input.
     """
-    diagnosis = examine(
-        frame_or_path,
-        baseline,
-        actual=actual,
-        predicted=predicted,
-        features=features,
-        actuals=actuals,
-        id=id,
-        show=show,
-        ignore=ignore,
-        encoding=encoding,
-    )
+    diagnosis = examine(frame_or_path, baseline, Options.of(**locals()))
     return Report(diagnosis, outputs.identities([frame_or_path, baseline, actuals]))
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from residlab.options import Objective
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -39,7 +41,7 @@ class Column:
         return replace(self, values=self.values[rows])
 
     def text(self, value: float) -> str:
-        """One of this column's values as a label; empty when it is missing."""
+        """One of this column's values as outputs may show it; empty when it is missing."""
         if self.kind == "category":
             return self.labels[int(value)] if value >= 0 else ""
         if value != value:
@@ -52,6 +54,40 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
+class Band:
+    """A prediction interval for each row; NaN where a row has none."""
+
+    level: float | None  # the coverage that it claims, if the file says
+    lower: Floats
+    upper: Floats
+    names: tuple[str, str]
+
+    def take(self, rows: Rows) -> Band:
+        return replace(self, lower=self.lower[rows], upper=self.upper[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Quantile:
+    """A predicted quantile for each row; NaN where a row has none."""
+
+    level: float
+    values: Floats
+    name: str
+
+    def take(self, rows: Rows) -> Quantile:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A back-test's actual values from a second file, whether or not a forecast meets them."""
+
+    series: Ints  # codes of the series column; all 0 where there is none
+    time: Floats  # in the units of the time column
+    actual: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     """One prediction column and its target, over every data row; unusable cells are NaN."""
 
@@ -60,6 +96,14 @@ class Model:
     predicted_name: str
     actual: Floats
     predicted: Floats
+    bands: tuple[Band, ...] = ()
+    quantiles: tuple[Quantile, ...] = ()
+    objective: Objective = field(default_factory=Objective)
+    history: History | None = None
+    actual_inferred: bool = False  # from its values alone, which is too little to gate on
+    # Models stacked in one column are set side by side, and each case then has a data row of its
+    # own for each model: this one's position, or -1 where it lacks the case.
+    positions: Ints | None = None
 
     def usable(self) -> Mask:
         return np.isfinite(self.actual) & np.isfinite(self.predicted)
@@ -67,41 +111,81 @@ class Model:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that reading decided or left out, which the user should be told.
-
-    The templates word each code, from its facts.
-    """
+    """Something that reading decided or left out, which the user should be told."""
 
     code: str
     facts: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
+class Roles:
+    """The columns that describe the rows. Reading settles them, and nothing later guesses."""
+
+    weight: Column | None = None  # finite, and never negative
+    split: Column | None = None  # a category
+    fold: Column | None = None  # a category
+    time: Column | None = None  # a date, or a number that counts time; any table may have one
+    # Only a back-test has these three.
+    series: Column | None = None  # a category
+    cutoff: Column | None = None  # in the units of `time`
+    horizon: Column | None = None  # whole periods, from 1
+
+    @property
+    def is_backtest(self) -> bool:
+        return self.series is not None or self.horizon is not None
+
+    def map(self, change: Callable[[Column], Column]) -> Roles:
+        return Roles(**{role: column and change(column) for role, column in vars(self).items()})
+
+
+@dataclass(frozen=True, eq=False)
 class Predictions:
-    """One model's rows that hold two finite numbers. Every array is aligned."""
+    """Some of one model's rows, each with two finite numbers. Every array is aligned."""
 
     actual: Floats
     predicted: Floats
     features: tuple[Column, ...] = ()
-    ids: Column | None = None
+    roles: Roles = field(default_factory=Roles)
+    bands: tuple[Band, ...] = ()
+    quantiles: tuple[Quantile, ...] = ()
+    objective: Objective = field(default_factory=Objective)
     shown: tuple[Column, ...] = ()
     kept: Ints | None = None  # positions among the data rows; None when all were kept
 
     def __len__(self) -> int:
         return len(self.actual)
 
-    def row_numbers(self, positions: Ints) -> Ints:
-        """The data rows at these positions, counted from 1."""
-        return (positions if self.kept is None else self.kept[positions]) + 1
+    @property
+    def residual(self) -> Floats:
+        return self.actual - self.predicted
 
-    def take(self, positions: Ints) -> Predictions:
-        return Predictions(
-            self.actual[positions],
-            self.predicted[positions],
-            tuple(column.take(positions) for column in self.features),
-            None if self.ids is None else self.ids.take(positions),
-            tuple(column.take(positions) for column in self.shown),
-            self.row_numbers(positions) - 1,
+    @property
+    def weights(self) -> Floats | None:
+        return None if self.roles.weight is None else self.roles.weight.values
+
+    def feature(self, name: str | None) -> Column | None:
+        return next((column for column in self.features if column.name == name), None)
+
+    def row_numbers(self, positions: Rows = slice(None)) -> Ints:
+        """The data rows at these positions, counted from 1."""
+        if self.kept is not None:
+            return self.kept[positions] + 1
+        if isinstance(positions, slice):
+            return np.arange(*positions.indices(len(self))) + 1
+        return (np.flatnonzero(positions) if positions.dtype == bool else positions) + 1
+
+    def take(self, rows: Rows) -> Predictions:
+        taken = {column: column.take(rows) for column in self.features}
+        return replace(
+            self,
+            actual=self.actual[rows],
+            predicted=self.predicted[rows],
+            features=tuple(taken.values()),
+            roles=self.roles.map(lambda column: taken.get(column) or column.take(rows)),
+            bands=tuple(band.take(rows) for band in self.bands),
+            quantiles=tuple(quantile.take(rows) for quantile in self.quantiles),
+            shown=tuple(taken.get(column) or column.take(rows) for column in self.shown),
+            kept=self.row_numbers(rows) - 1,
         )
 
 
@@ -111,17 +195,46 @@ class Table:
 
     source: str  # a file's name without its folder; empty for data in memory
     models: tuple[Model, ...]
-    features: tuple[Column, ...] = ()  # columns that may explain the error
-    ids: Column | None = None
-    shown: tuple[Column, ...] = ()  # extra columns asked for in the worst-rows table
+    # Columns that may explain the error, among them the series, the time and the horizon.
+    features: tuple[Column, ...] = ()
+    roles: Roles = field(default_factory=Roles)
+    ids: Column | None = None  # pairs rows, and is shown only if it is also in `shown`
+    shown: tuple[Column, ...] = ()  # columns asked for in the worst-rows table
+    by: tuple[Column, ...] = ()  # columns to give scores by; each is also a feature or a role
+    held_out: Mask | None = None  # with a split: the test rows, or else the validation rows
+    training: Mask | None = None
     notes: tuple[Note, ...] = ()
+    columns: tuple[str, ...] = ()  # every name in the source but those to ignore
     # Names to ignore that this table lacks, each with the refusal due if no other has it either.
     lacking: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.models[0].actual)
 
-    def predictions(self, model: Model) -> Predictions:
-        every_row = Predictions(model.actual, model.predicted, self.features, self.ids, self.shown)
-        usable = model.usable()
-        return every_row if usable.all() else every_row.take(np.flatnonzero(usable))
+    def scored(self, model: Model) -> Mask:
+        """The rows that count for a model: usable, and of some weight."""
+        usable, weight = model.usable(), self.roles.weight
+        return usable if weight is None else usable & (weight.values > 0)
+
+    def judged(self, model: Model) -> Mask:
+        """The rows that give a model's verdict."""
+        scored = self.scored(model)
+        return scored if self.held_out is None else scored & self.held_out
+
+    def predictions(self, model: Model, rows: Mask | Ints | None = None) -> Predictions:
+        """These rows, or else those that give the verdict."""
+        every_row = Predictions(
+            model.actual,
+            model.predicted,
+            self.features,
+            self.roles,
+            model.bands,
+            model.quantiles,
+            model.objective,
+            self.shown,
+            model.positions,
+        )
+        rows = self.judged(model) if rows is None else rows
+        if rows.dtype == bool:
+            return every_row if rows.all() else every_row.take(np.flatnonzero(rows))
+        return every_row.take(rows)

@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.changes import World
 from residlab import pipeline
+from residlab.options import Options
 
 
 def world(rows=1000, seed=0, noise="normal", spread="even"):
@@ -11,8 +12,8 @@ def world(rows=1000, seed=0, noise="normal", spread="even"):
     return World(np.random.default_rng(seed), rows, noise, spread)
 
 
-def examine(new, old=None):
-    return pipeline.examine(new, old, actual=None, predicted=None)
+def examine(new, old=None, **options):
+    return pipeline.examine(new, old, Options.of(**options))
 
 
 def compare(old, new):

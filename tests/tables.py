@@ -3,6 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from residlab import reading
+from residlab.options import Options
+
+
+def read_table(source=None, *, lenient=False, compared=False, **options):
+    return reading.read_table(source, Options.of(**options), lenient=lenient, compared=compared)
+
 
 def predictions(rows=400, zone_shift=0.0, noise=2.0):
     """Healthy unless zone C is shifted. The actuals are the same whatever the flaws."""

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "residlab"
-SHARED = {"errors", "table"}
+SHARED = {"errors", "options", "table", "keys"}
 # What each layer may import besides itself. Every other module is a front door, and may use all.
 ALLOWED = {
     "errors": set(),
-    "table": {"errors"},
+    "options": {"errors"},
+    "table": {"options"},
+    "keys": {"table"},
     "reading": SHARED,
     "analysis": SHARED,
     "rendering": SHARED | {"analysis"},

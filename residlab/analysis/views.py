@@ -92,8 +92,6 @@ def make_views(predictions: Predictions, patterns: Patterns) -> Views:
     names = {name for finding in patterns.findings for name in finding.columns}
     named = [column for column in predictions.features if column.name in names]
     shown = {column.name: column for column in (*named, *predictions.shown)}
-    if predictions.ids is not None:
-        shown.pop(predictions.ids.name, None)
     extents: dict[str | None, float] = {c.name: _extent(c, picks) for c in named}
 
     typical = weights == weights[0]  # not the largest misses that were added to a sample
@@ -200,7 +198,7 @@ def _region(
         if not isinstance(drift, Drift) or drift.shape != "region":
             continue
         named = tuple(column for column in predictions.features if column.name in drift.columns)
-        drawn = replace(predictions, features=named, ids=None, shown=()).take(rows.positions)
+        drawn = replace(predictions, features=named, shown=()).take(rows.positions)
         places = ((column_along(drawn, where.along), where) for where in drift.conditions)
         met = [meets(column, where) for column, where in places if column is not None]
         inside = np.flatnonzero(np.logical_and.reduce(met))

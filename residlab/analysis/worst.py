@@ -16,7 +16,6 @@ _CHUNK = 1 << 17
 @dataclass(frozen=True)
 class WorstRow:
     row: int
-    id: str | None
     actual: float
     predicted: float
     residual: float
@@ -43,11 +42,9 @@ def describe_rows(
     predictions: Predictions, positions: Ints, outliers: Ints, columns: Sequence[Column]
 ) -> tuple[WorstRow, ...]:
     """The rows at these positions, apart from any that were predicted exactly."""
-    ids = predictions.ids
     return tuple(
         WorstRow(
             row=int(row),
-            id=None if ids is None else ids.text(ids.values[at]),
             actual=float(predictions.actual[at]),
             predicted=float(predictions.predicted[at]),
             residual=float(predictions.actual[at] - predictions.predicted[at]),

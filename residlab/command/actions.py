@@ -7,12 +7,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 from residlab import outputs
 from residlab.command.console import Progress, complain, tell
 from residlab.command.process import unwinding_on_interrupt
 from residlab.errors import InputError
+from residlab.options import Options
 from residlab.outputs import STANDARD_STREAM, Destination
 from residlab.teaching.samples import SAMPLES, copy_samples, sample_path
 
@@ -27,6 +27,7 @@ def report(given: Namespace) -> int:
     page = _page(given, f"{_stem(source)}-report.html")
     wanted = {"Report": page, "JSON": given.json, "Markdown": given.markdown}
     places = _places(wanted, inputs)
+    options = Options.of(**vars(given))
 
     with Progress() as announce:
         from residlab import gate
@@ -37,8 +38,7 @@ def report(given: Namespace) -> int:
         from residlab.rendering.terminal import render_text
         from residlab.report import Report
 
-        options = _reading(given) | {"show": given.show, "ignore": given.ignore}
-        diagnosis = examine(source, given.baseline, announce, **options)
+        diagnosis = examine(source, given.baseline, options, announce)
         failures = gate.failures(conditions, diagnosis)
         announce("Drawing the page")
         result = Report(diagnosis)
@@ -77,7 +77,7 @@ def lineup(given: Namespace) -> int:
         from residlab.teaching.lineup import render_lineup
 
         announce("Reading the predictions")
-        table = read_table(source, **_reading(given))
+        table = read_table(source, Options.of(**vars(given)))
         announce("Drawing the lineup")
         page = render_lineup(table, seed)
     model = table.models[0]
@@ -111,12 +111,6 @@ def _inputs(*names: str | None) -> frozenset[outputs.Identity]:
     if STANDARD_STREAM in names and sys.stdin.isatty():
         raise InputError("Nothing is piped to standard input. Pipe a table in, or give a file.")
     return outputs.identities(names)
-
-
-def _reading(given: Namespace) -> dict[str, Any]:
-    return {
-        name: getattr(given, name) for name in ("actual", "predicted", "actuals", "id", "encoding")
-    }
 
 
 def _stem(source: str) -> str:

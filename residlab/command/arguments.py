@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from residlab import __version__
 from residlab.errors import InputError
+from residlab.options import DEFAULT_TOLERANCE
 
 _EXAMPLES = """\
 examples:
@@ -113,6 +114,25 @@ def _report(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="keep out of the analysis and of every output",
     )
+    model = parser.add_argument_group("the model and its rows")
+    model.add_argument(
+        "--objective",
+        metavar="WHAT",
+        help="mean (the default), median, quantile:0.9, poisson, gamma or tweedie:1.5",
+    )
+    model.add_argument("--sample-weight", metavar="COL", help="weights for every figure")
+    model.add_argument("--split", metavar="COL", help="marks training and held-out rows")
+    model.add_argument(
+        "--by", metavar="COL", action="append", help="scores for each group or range; repeatable"
+    )
+    forecasts = parser.add_argument_group("back-tests and intervals (usual names need no flags)")
+    forecasts.add_argument("--series", metavar="COL", help="names each series")
+    forecasts.add_argument("--time", metavar="COL", help="the time that a row is for")
+    forecasts.add_argument("--cutoff", metavar="COL", help="the last time that the model saw")
+    forecasts.add_argument("--horizon", metavar="COL", help="periods ahead")
+    forecasts.add_argument("--lower", metavar="COL", help="an interval's lower bound")
+    forecasts.add_argument("--upper", metavar="COL", help="its upper bound")
+    forecasts.add_argument("--level", metavar="SHARE", help="the coverage it claims, such as 0.9")
     outputs = _page(parser, "NAME-report.html")
     outputs.add_argument("--json", metavar="PATH", help="also write the results as JSON")
     outputs.add_argument("--markdown", metavar="PATH", help="also write a pull-request summary")
@@ -121,6 +141,11 @@ def _report(parser: argparse.ArgumentParser) -> None:
     )
     gate = parser.add_argument_group("comparing and gating")
     gate.add_argument("--baseline", metavar="FILE", help="earlier predictions to compare with")
+    gate.add_argument(
+        "--tolerance",
+        metavar="SHARE",
+        help=f"the rise in loss that still counts as the same (default: {DEFAULT_TOLERANCE})",
+    )
     gate.add_argument(
         "--fail-on",
         metavar="WHAT",

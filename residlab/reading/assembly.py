@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from residlab import table
 from residlab.errors import InputError
+from residlab.options import Options
 from residlab.reading.arrays import are_names, attach_arrays
 from residlab.reading.columns import make_column
 from residlab.reading.files import read_source, source_name
@@ -30,25 +32,19 @@ Choices = dict[str, list[str]]  # column names, for each option
 
 def read_table(
     source: Any = None,
+    options: Options = Options(),  # noqa: B008 - it is frozen
     *,
-    actual: Any = None,
-    predicted: Any = None,
-    features: Any = None,
-    actuals: Any = None,
-    id: str | Sequence[str] | None = None,
-    show: Sequence[str] = (),
-    ignore: Sequence[str] = (),
-    encoding: str | None = None,
     lenient: bool = False,
     compared: bool = False,
 ) -> Table:
     """Read predictions from a path, "-", an open file, a table in memory, or arrays.
 
-    `actual` and `predicted` name columns of the source, or hold the values themselves.
     `lenient` suits a baseline, which gets the options meant for a newer table: names that it
     lacks are passed over, and so is `actuals` if it has actual values of its own.
     `compared` suits that newer table: a name to ignore may be the baseline's alone.
     """
+    actual, predicted, features = options.actual, options.predicted, options.features
+    actuals, encoding = options.actuals, options.encoding
     with _options_as_keywords(not source_name(source)):
         sheet = None if source is None else read_source(source, encoding)
         if (
@@ -58,7 +54,8 @@ def read_table(
         ):
             sheet, actual, predicted = attach_arrays(sheet, source, actual, predicted, features)
         sheet = _with_rows(sheet)
-        given = {"actual": actual, "predicted": predicted, "id": id, "show": show, "ignore": ignore}
+        given = {"actual": actual, "predicted": predicted}
+        given |= {"id": options.id, "show": options.show, "ignore": options.ignore}
         chosen = {option: _several(names) for option, names in given.items()}
         joined: list[str] = []
         if actuals is not None and not (lenient and _has_own_actuals(sheet, chosen)):
@@ -71,8 +68,8 @@ def read_table(
         if lacking and not (lenient or compared):
             raise InputError(next(iter(lacking.values())))
         chosen["ignore"] = [name for found in ignored.values() for name in found]
-        table = _table(source_name(source), sheet, _found(sheet, chosen, lenient), joined)
-        return replace(table, lacking=lacking)
+        made = _table(source_name(source), sheet, _found(sheet, chosen, lenient), joined)
+        return replace(made, lacking=lacking)
 
 
 def _found(sheet: Sheet, chosen: Choices, lenient: bool) -> Choices:
@@ -123,10 +120,20 @@ def _table(source: str, sheet: Sheet, found: Choices, joined: list[str]) -> Tabl
     ids, features = sort_out_ids(list(columns.values()), wanted_id)
     shown = [
         columns.get(name) or make_column(sheet, name, [])
-        for name in dict.fromkeys(found["show"])
+        for name in dict.fromkeys(found["id"] + found["show"])
         if name not in ignored and name not in numbers
     ]
-    return Table(source, models, tuple(features), ids, tuple(shown), tuple(notes))
+    clocks = (column for column in features if column.kind == "date" or column.counts_time)
+    return Table(
+        source,
+        models,
+        tuple(features),
+        table.Roles(time=next(clocks, None)),
+        ids,
+        tuple(shown),
+        notes=tuple(notes),
+        columns=tuple(sheet.columns),
+    )
 
 
 def _data_rows(sheet: Sheet, roles: Roles) -> tuple[Sheet, dict[str, Numbers]]:

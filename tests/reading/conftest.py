@@ -1,6 +1,7 @@
 import pytest
 
-from residlab.reading import delimited, read_table
+from residlab.reading import delimited
+from tests.tables import read_table
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 from residlab.errors import InputError
-from residlab.reading import read_table
 from tests.reading.tables import ACTUAL, PREDICTED, SHOPS, assert_same_numbers, feature, texts
+from tests.tables import read_table
 
 DAYS = pd.date_range("2024-01-01", periods=60)
 FRAME = pd.DataFrame({"actual": ACTUAL, "predicted": PREDICTED, "shop": SHOPS, "day": DAYS})

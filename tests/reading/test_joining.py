@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from residlab.errors import InputError
-from residlab.reading import read_table
 from tests.reading.tables import ACTUAL, PLAIN, PREDICTED, assert_same_numbers, lines, notes
+from tests.tables import read_table
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import re
 from pathlib import Path
 
 import residlab.reading
-from residlab.reading import read_table
 from residlab.rendering.environment import say
 from residlab.table import Note
 from tests.reading.tables import lines
+from tests.tables import read_table
 
 SENTENCES = [
     (Note("encoding", {"name": "cp1252"}), "read as cp1252"),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.errors import InputError
-from residlab.reading import read_table
+from tests.tables import read_table
 
 ROWS = 200
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from residlab.analysis.model import Diagnosis, analyse_model
-from residlab.reading import read_table
+from tests.tables import read_table
 
 ROWS = 1500
 HOSTILE = "</style><img src=x onerror=alert(1)> \"a\" 'b' \\ {{ 7 }} $x^$ @me \x1b[31m\u202e区"

@@ -89,8 +89,8 @@ def test_worst_rows_show_only_the_id_and_columns_named_or_asked_for():
     worst = (frame.actual - frame.predicted).abs().idxmax()
     html = render_html(diagnose(frame, id="order_id"))
     table = words(re.search(r'<table class="worst">.*?</table>', html, re.S)[0]).split()
-    assert table[:6] == ["Row", "order_id", "Actual", "Predicted", "Residual", "zone"]
-    assert table[6:8] == [str(worst + 1), f"order-{worst}"]
+    assert table[:6] == ["Row", "Actual", "Predicted", "Residual", "zone", "order_id"]
+    assert [table[6], table[11]] == [str(worst + 1), f"order-{worst}"]
     assert "@mail" not in html
     assert f"p{worst}@mail" in render_html(diagnose(frame, id="order_id", show=["email"]))
 

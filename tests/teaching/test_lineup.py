@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from residlab.analysis.patterns import find_patterns
 from residlab.errors import InputError
-from residlab.reading import read_table
 from residlab.teaching.lineup import MOST_ROWS, PANELS, make_lineup, render_lineup
 from residlab.teaching.samples import sample_path
+from tests.tables import read_table
 
 
 def healthy(seed, rows=150, noise=lambda rng, rows: rng.normal(0, 3, rows)):

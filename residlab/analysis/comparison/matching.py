@@ -8,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.comparison.columns import stack, stack_shared
-from residlab.analysis.comparison.keys import Keys, Links
 from residlab.analysis.comparison.results import Basis
 from residlab.analysis.comparison.rounding import Grid
+from residlab.keys import Keys, Links, stack, stack_shared
 from residlab.table import Column, Floats, Ints, Mask, Table
 
 # How much of the way from chance to full agreement the actuals must go.

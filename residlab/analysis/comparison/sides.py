@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.comparison.columns import sample, stack_shared
+from residlab.analysis.comparison.columns import sample
 from residlab.analysis.scores import Scores
+from residlab.keys import stack_shared
 from residlab.table import Column, Floats, Predictions
 
 # Misses that differ by less than this share of the target's size differ by arithmetic alone.

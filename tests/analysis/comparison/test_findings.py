@@ -5,9 +5,9 @@ import pytest
 
 from residlab.analysis.comparison import compare_tables
 from residlab.analysis.model import analyse_model
-from residlab.reading import read_table
 from residlab.teaching.simulate import simulate
 from tests.comparisons import compare, world
+from tests.tables import read_table
 
 PATTERNS = ["curve", "fan", "drift", "outliers"]
 

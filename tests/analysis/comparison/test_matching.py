@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from residlab.analysis.comparison.matching import Matcher
-from residlab.reading import read_table
 from tests.comparisons import world
+from tests.tables import read_table
 
 BARE = ["actual", "predicted"]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from residlab.analysis.patterns import find_patterns
-from residlab.reading import read_table
+from tests.tables import read_table
 
 
 @pytest.fixture

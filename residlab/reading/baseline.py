@@ -1,0 +1,48 @@
+"""A table and its baseline, read with one set of options."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from residlab.errors import InputError
+from residlab.options import Options
+from residlab.reading.arrays import are_names
+from residlab.reading.assembly import read_table
+from residlab.table import Table
+
+
+def read_tables(source: Any, baseline: Any, options: Options) -> tuple[Table, Table | None]:
+    table = read_table(source, options, compared=baseline is not None)
+    if baseline is None:
+        return table, None
+    old = _read_baseline(baseline, source, options)
+    for name, refusal in table.lacking.items():
+        if name in old.lacking:
+            raise InputError(refusal)
+    return table, old
+
+
+def _read_baseline(baseline: Any, source: Any, options: Options) -> Table:
+    try:
+        if _is_values(baseline, options.predicted):
+            return read_table(source, replace(options, predicted=baseline), compared=True)
+        # Options that hold arrays describe the new rows, not this table's.
+        arrays = [n for n in ("actual", "predicted") if not are_names(getattr(options, n))]
+        unset: dict[str, Any] = dict.fromkeys([*arrays, "features"])
+        return read_table(baseline, replace(options, **unset), lenient=True)
+    except InputError as error:
+        raise InputError(f"In the baseline: {error}") from error
+
+
+def _is_values(baseline: Any, predicted: Any) -> bool:
+    """Bare predictions for the same rows, as opposed to a table of their own."""
+    if isinstance(baseline, np.ndarray | list | tuple):
+        return True
+    if isinstance(baseline, dict | pd.DataFrame) and isinstance(predicted, dict | pd.DataFrame):
+        return set(baseline) <= set(predicted)
+    shape = getattr(baseline, "shape", ())
+    return len(shape) == 1 or shape[1:] == (1,)
