@@ -11,6 +11,9 @@ _UNPRINTABLE = re.compile(
 )
 _BLANKS = re.compile(r"[ \t\r\n]+")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
+# Entities also hold in raw HTML such as <summary>, where a backslash escapes nothing.
+# GitHub finds mathematics after it has undone escapes, so it asks for a span around a dollar.
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "<span>&dollar;</span>"}
 # GitHub finds mentions, references, addresses and emoji after it has undone backslash escapes.
 _LINK_START = re.compile(
     r"(?<=[@#:])(?=[\w/+-])(?!(?<=\d:)\d\d)|(?<=www)(?=\.)|(?<=gh)(?=-\d)", re.I
@@ -35,8 +38,9 @@ def short(text: object, limit: int = 40) -> str:
 
 
 def markdown(text: object) -> str:
-    """Text that cannot format, link, mention anyone or break a table."""
-    return _MARKUP.sub(r"\\\g<0>", _LINK_START.sub(_WORD_JOINER, printable(text)))
+    """Text that cannot format, link, mention anyone, become mathematics or break a table."""
+    unlinked = _LINK_START.sub(_WORD_JOINER, printable(text))
+    return _MARKUP.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), unlinked)
 
 
 def literal(text: str) -> str:

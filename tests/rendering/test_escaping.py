@@ -1,4 +1,5 @@
 import ast
+import html
 
 import pytest
 from hypothesis import given, settings
@@ -24,7 +25,17 @@ def test_markdown_breaks_what_github_would_link(text):
 
 
 def test_markdown_cannot_format_or_break_a_table():
-    assert markdown("a|b\n*c* [d] <e> 08:00") == r"a\|b \*c\* \[d\] \<e\> 08:00"
+    assert markdown("a|b\n*c* [d] <e> 08:00") == r"a\|b \*c\* \[d\] &lt;e&gt; 08:00"
+
+
+def test_markdown_puts_each_dollar_in_a_span_of_its_own():
+    assert html.unescape(markdown("$5 to $$")) == "<span>$</span>5 to <span>$</span><span>$</span>"
+
+
+def test_markdown_stays_text_inside_raw_html():
+    text = "</summary><b>R&D &lt; 5"
+    assert "<" not in markdown(text)
+    assert html.unescape(markdown(text)) == text
 
 
 @settings(derandomize=True, database=None)
