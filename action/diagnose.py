@@ -10,34 +10,23 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from urllib.parse import quote
 
-FLAGS = (
-    "baseline",
-    "fail-on",
-    "actual",
-    "predicted",
-    "actuals",
-    "id",
-    "show",
-    "ignore",
-    "encoding",
-)
+import inputs
 
-
-def given(name: str) -> list[str]:
-    lines = os.environ[f"INPUTS_{name.upper().replace('-', '_')}"].splitlines()
-    return [line.strip() for line in lines if line.strip()]
+PASSED, FAILED, CANNOT_TELL = 0, 1, 2  # as the command's exit statuses
 
 
 def run(paths: dict[str, Path]) -> tuple[int, str]:
     """The command's exit status, and what it printed."""
-    flags = [f"--{flag}={value}" for flag in FLAGS for value in given(flag)]
+    flags = [f"--{flag}={value}" for flag in inputs.FLAGS for value in inputs.given(flag)]
     flags += [f"--{flag}={path}" for flag, path in paths.items()]
-    # -P keeps modules in the workspace from standing in for the installed ones.
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "residlab", "report", *flags, "--"]
+    # -I keeps modules in the workspace from standing in for the installed ones.
+    command = [sys.executable, "-I", "-X", "utf8", "-m", "residlab", "report", *flags, "--"]
     done = subprocess.run(
-        [*command, *given("file")], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        [*command, *inputs.given("file")],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     )
     return done.returncode, done.stdout.decode("utf-8", "replace")
 
@@ -48,28 +37,47 @@ def log(text: str) -> None:
     sys.stdout.buffer.write(f"::stop-commands::{token}\n{text}\n::{token}::\n".encode())
 
 
-def main() -> None:
+def problem(said: str, has_report: bool) -> str:
+    """Names only the workflow's conditions: the cause may quote a cell, so it stays in the log."""
+
+    def named(phrase: str) -> str:
+        found = (text for text in inputs.given("fail-on") if f"{phrase} '{text}'" in said)
+        return ", ".join(f"`{text}`" for text in dict.fromkeys(found))
+
+    if failed := named("Failed on"):
+        return f"Failed on {failed}."
+    if unknown := named("Cannot evaluate"):
+        return f"Could not evaluate {unknown}. The job's log says why."
+    return f"{'' if has_report else 'residlab could not make a report. '}The job's log says why."
+
+
+def diagnose() -> dict[str, object]:
+    if mistake := inputs.mistake():
+        return {"status": CANNOT_TELL, "problem": mistake}
     folder = Path(tempfile.mkdtemp(prefix="residlab-", dir=os.environ["RUNNER_TEMP"]))
-    key = quote(" ".join(given("name")), safe="").replace("%", "_") or "residlab"
-    # The file's name becomes the artifact's, which cannot be used twice in a run, or its re-runs.
-    page = folder / f"{key}-report-{secrets.token_hex(3)}.html"
+    # This becomes the artifact's name, which cannot be used twice in a run, or its re-runs.
+    page = folder / f"{inputs.key()}-report-{secrets.token_hex(3)}.html"
     results, summary = folder / "report.json", folder / "summary.md"
     status, said = run({"output": page, "json": results, "markdown": summary})
     log(said)
 
-    outputs = {"key": key, "summary": summary, "status": status}
-    if summary.exists():
-        comparison = json.loads(results.read_bytes()).get("comparison", {})
-        outputs |= {"html": page, "json": results, "verdict": comparison.get("verdict", "")}
-        if status:
-            failed = [text for text in given("fail-on") if f"Failed on '{text}'" in said]
-            outputs["problem"] = f"Failed on {', '.join(f'`{text}`' for text in failed)}."
-            with summary.open("a", encoding="utf-8") as file:
-                file.write(f"\n**The check failed.** {outputs['problem']}\n")
-    else:
-        # The cause may quote a cell, so it stays in the log.
-        outputs["problem"] = "residlab could not make a report. The job's log says why."
-        summary.write_text(f"**{outputs['problem']}**\n", encoding="utf-8")
+    has_report = all(path.exists() for path in (page, results, summary))
+    # Python itself exits with 1 when it cannot start, and a killed process may give anything.
+    if status not in (PASSED, FAILED) or not has_report:
+        status = CANNOT_TELL
+    outputs: dict[str, object] = {"status": status}
+    if status != PASSED:
+        outputs["problem"] = problem(said, has_report)
+    if has_report:
+        verdict = (json.loads(results.read_bytes()).get("comparison") or {}).get("verdict", "")
+        outputs |= {"html": page, "json": results, "summary": summary, "verdict": verdict}
+        if (upload := inputs.upload()) != "none":
+            outputs |= {"artifact": page.stem, "archive": json.dumps(upload == "zip")}
+    return outputs
+
+
+def main() -> None:
+    outputs = diagnose()
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as file:
         file.writelines(f"{name}={value}\n" for name, value in outputs.items())
 

@@ -1,81 +1,84 @@
-"""The action's second half: write the job's summary, and keep one comment up to date."""
+"""The action's second half: write the job's summary, and keep one comment up to date.
+
+It needs only the standard library, so that it also runs when residlab could not be installed.
+"""
 
 import json
 import os
-from collections.abc import Iterator
-from http.client import HTTPException
-from itertools import count
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
-PAGE_SIZE = 100  # the most that the API gives
-REFUSED = (403, 404)
-
-
-def api(method: str, path: str, body: str | None = None) -> Any:
-    request = Request(
-        os.environ["GITHUB_API_URL"] + path,
-        method=method,
-        data=None if body is None else json.dumps({"body": body}).encode(),
-        headers={"Accept": "application/vnd.github+json", "Content-Type": "application/json"},
-    )
-    request.add_unredirected_header("Authorization", f"Bearer {os.environ['INPUTS_TOKEN']}")
-    with urlopen(request, timeout=30) as response:
-        return json.load(response)
+import events
+import inputs
+from github_api import ApiError, Refused, listing, persist, request
 
 
-def comments(path: str) -> Iterator[dict[str, Any]]:
-    for page in count(1):
-        found = api("GET", f"{path}?per_page={PAGE_SIZE}&page={page}")
-        yield from found
-        if len(found) < PAGE_SIZE:
-            return
+def compose(event: events.Event) -> str:
+    summary, problem = os.environ["REPORT_SUMMARY"], os.environ["REPORT_PROBLEM"]
+    parts = []
+    # This leads, because the report's own heading can be good news while a bound fails.
+    if problem or not summary:
+        why = problem or "residlab could not be run. The job's log says why."
+        parts.append(f"### ❌ The check failed\n\n{why}")
+    if summary:
+        parts.append(Path(summary).read_text(encoding="utf-8").rstrip())
+
+    footer = []
+    if url := os.environ["REPORT_URL"]:
+        verb = "Download" if os.environ["REPORT_ZIPPED"] == "true" else "Open"
+        footer.append(f"[{verb} the full report]({url})")
+    run = "{GITHUB_SERVER_URL}/{GITHUB_REPOSITORY}/actions/runs/{GITHUB_RUN_ID}"
+    footer.append(f"[Log]({run.format_map(os.environ)})")
+    if commit := events.commit(event):
+        footer.append(f"Commit {commit}")
+    return "\n\n".join([*parts, " · ".join(footer)]) + "\n"
 
 
 def is_ours(comment: dict[str, Any]) -> bool:
     """Anyone can paste the marker, and their comment is not ours to rewrite."""
     author = comment["user"] or {}
     try:
-        return bool(author.get("login") == api("GET", "/user")["login"])
-    except HTTPError as error:
-        if error.code not in REFUSED:
-            raise
+        return bool(author.get("login") == request("GET", "/user")["login"])
+    except Refused:
         # The workflow's own token belongs to an app, not a user.
         return author.get("type") == "Bot"
 
 
-def keep_comment(number: int, text: str) -> None:
-    marker = f"<!-- residlab:{os.environ['REPORT_KEY']} -->"
+def keep_comment(event: events.Event, text: str) -> None:
+    number = events.pull_request(event)
+    if number is None:
+        print("This run is not about a pull request, so the result is in the job's summary only.")
+        return
+    marker = f"<!-- residlab:{inputs.key()} -->"
     issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
-    body = f"{marker}\n{text}"
-    for comment in comments(f"{issues}/{number}/comments"):
+    content = {"body": f"{marker}\n{text}"}
+    for comment in listing(f"{issues}/{number}/comments"):
         if (comment["body"] or "").startswith(marker) and is_ours(comment):
-            api("PATCH", f"{issues}/comments/{comment['id']}", body)
+            request("PATCH", f"{issues}/comments/{comment['id']}", content)
             return
-    api("POST", f"{issues}/{number}/comments", body)
+    request("POST", f"{issues}/{number}/comments", content)
+
+
+def warn(why: object) -> None:
+    print(
+        f"::warning title=residlab::Could not comment: {why}. The result is in the job's summary, "
+        "and an earlier comment may be out of date."
+    )
 
 
 def main() -> None:
-    text = Path(os.environ["REPORT_SUMMARY"]).read_text(encoding="utf-8")
-    if url := os.environ["REPORT_URL"]:
-        text += f"\n[Open the full report]({url})\n"
+    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    text = compose(event)
     with open(os.environ["GITHUB_STEP_SUMMARY"], "a", encoding="utf-8") as summary:
         summary.write(text)
-
-    pull_request = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes()).get(
-        "pull_request"
-    )
-    if not pull_request or os.environ["INPUTS_COMMENT"].strip().lower() == "false":
+    if not inputs.wants_comment():
         return
     try:
-        keep_comment(pull_request["number"], text)
-    except (OSError, HTTPException) as error:
-        why = f"Could not comment ({error})."
-        if isinstance(error, HTTPError) and error.code in REFUSED:
-            why = "The token cannot comment: it is a fork's, or lacks 'pull-requests: write'."
-        print(f"::warning title=residlab::{why} The result is in the job's summary.")
+        persist(lambda: keep_comment(event, text))
+    except Refused:
+        warn("the token is a fork's, or lacks 'pull-requests: write'")
+    except (ApiError, events.Unplaced) as error:
+        warn(error)
 
 
 if __name__ == "__main__":
