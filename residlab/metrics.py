@@ -74,7 +74,7 @@ rmse_to_mae = _metric("rmse_to_mae", "RMSE / MAE: 1.25 for normal noise. NaN wit
 
 def _outputs(y_true: Any, y_pred: Any, sample_weight: Any) -> list[Scores]:
     if "pandas" in sys.modules:  # or else none of these can be a Series
-        from residlab.reading.frames import shared_index
+        from residlab.reading.sources.frames import shared_index
 
         shared_index({"y_true": y_true, "y_pred": y_pred, "sample_weight": sample_weight})
     actual, predicted = _numbers(y_true, "y_true"), _numbers(y_pred, "y_pred")

@@ -13,18 +13,18 @@ import numpy as np
 from residlab import table
 from residlab.errors import InputError
 from residlab.options import Options
-from residlab.reading.arrays import are_names, attach_arrays
-from residlab.reading.columns import make_column
-from residlab.reading.files import read_source, source_name
-from residlab.reading.ids import sort_out_ids
-from residlab.reading.joining import join
 from residlab.reading.messages import quoted
-from residlab.reading.names import ACTUAL_SUFFIX
-from residlab.reading.numbers import Numbers
-from residlab.reading.roles import Roles, find_roles
+from residlab.reading.roles.ids import sort_out_ids
+from residlab.reading.roles.joining import join
+from residlab.reading.roles.models import make_models, target_numbers
+from residlab.reading.roles.names import ACTUAL_SUFFIX
+from residlab.reading.roles.pairs import Roles, find_roles
 from residlab.reading.sheet import Sheet
-from residlab.reading.summaries import summary_rows
-from residlab.reading.targets import make_models, target_numbers
+from residlab.reading.sources.arrays import are_names, attach_arrays
+from residlab.reading.sources.files import read_source, source_name
+from residlab.reading.values.columns import make_column
+from residlab.reading.values.numbers import Numbers
+from residlab.reading.values.summaries import summary_rows
 from residlab.table import Note, Table
 
 Choices = dict[str, list[str]]  # column names, for each option

@@ -10,8 +10,8 @@ import pandas as pd
 
 from residlab.errors import InputError
 from residlab.options import Options
-from residlab.reading.arrays import are_names
 from residlab.reading.assembly import read_table
+from residlab.reading.sources.arrays import are_names
 from residlab.table import Table
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from residlab.errors import InputError
 from residlab.reading.messages import listed, quoted
-from residlab.reading.text import Text
+from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import fold, words
 from residlab.table import Note, Rows
 

@@ -1,6 +1,6 @@
 import pytest
 
-from residlab.reading import delimited
+from residlab.reading.sources import delimited
 from tests.tables import read_table
 
 

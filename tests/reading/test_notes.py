@@ -27,7 +27,7 @@ SENTENCES = [
 def test_every_note_has_a_sentence():
     for note, phrase in SENTENCES:
         assert phrase in say("notes.note", note)
-    sources = Path(residlab.reading.__file__).parent.glob("*.py")
+    sources = Path(residlab.reading.__file__).parent.rglob("*.py")
     codes = {
         code for path in sources for code in re.findall(r'Note\("(\w+)"', path.read_text("utf-8"))
     }

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from residlab.errors import InputError
-from residlab.reading.numbers import read_numbers
 from residlab.reading.sheet import Style
-from residlab.reading.text import Text
+from residlab.reading.values.numbers import read_numbers
+from residlab.reading.values.text import Text
 from tests.reading.tables import notes
 
 

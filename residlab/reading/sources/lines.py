@@ -7,9 +7,9 @@ import io
 import re
 
 from residlab.reading import limits
-from residlab.reading.header import Row, filled
-from residlab.reading.layout import Layout
-from residlab.reading.spelling import is_number
+from residlab.reading.sources.header import Row, filled
+from residlab.reading.sources.layout import Layout
+from residlab.reading.values.spelling import is_number
 from residlab.reading.vocabulary import is_missing, mentions
 
 # How SQL clients end their output.

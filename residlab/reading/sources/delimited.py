@@ -15,14 +15,14 @@ from itertools import islice
 import numpy as np
 
 from residlab.errors import InputError
-from residlab.reading import blocks
-from residlab.reading.content import Stream
-from residlab.reading.growing import GrowingColumn
-from residlab.reading.layout import Layout, find_layout
-from residlab.reading.lines import BadLine, OpenQuote
-from residlab.reading.plan import Plan, make_plan, sampled_columns, text_dtype
 from residlab.reading.sheet import Cells, Sheet, cell_text
-from residlab.reading.text import Text
+from residlab.reading.sources import blocks
+from residlab.reading.sources.content import Stream
+from residlab.reading.sources.growing import GrowingColumn
+from residlab.reading.sources.layout import Layout, find_layout
+from residlab.reading.sources.lines import BadLine, OpenQuote
+from residlab.reading.sources.plan import Plan, make_plan, sampled_columns, text_dtype
+from residlab.reading.values.text import Text
 from residlab.table import Note
 
 BLOCK_BYTES = 4 << 20

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from residlab.reading.names import LIKELY, ROLE_WORDS, compares_sides, quantile_of, role_of
+from residlab.reading.roles.names import LIKELY, ROLE_WORDS, compares_sides, quantile_of, role_of
 from residlab.reading.vocabulary import known, mentions, words
 
 _DERIVED_WORDS = ("derived.residual", "derived.bound", "derived.extreme", "derived.qualifier")

@@ -15,11 +15,11 @@ import pandas as pd
 
 from residlab.errors import InputError
 from residlab.reading import limits
-from residlab.reading.content import Stream
-from residlab.reading.delimited import read_delimited
-from residlab.reading.frames import read_frame
-from residlab.reading.names import role_of
+from residlab.reading.roles.names import role_of
 from residlab.reading.sheet import Sheet, is_numeric
+from residlab.reading.sources.content import Stream
+from residlab.reading.sources.delimited import read_delimited
+from residlab.reading.sources.frames import read_frame
 from residlab.table import Note
 
 _JSON_BLOCK = 8 << 20

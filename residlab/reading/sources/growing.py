@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from residlab.reading.sheet import Cells
-from residlab.reading.text import PackedLabels, Text
+from residlab.reading.values.text import PackedLabels, Text
 
 _INT32_LIMIT = 2**31 - 1
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from residlab.reading.shapes import Alike, by_shape, seems, whole_numbers
 from residlab.reading.sheet import Style
-from residlab.reading.text import Text
+from residlab.reading.values.shapes import Alike, by_shape, seems, whole_numbers
+from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import fold, known, months
 from residlab.table import DAY, Floats, Ints
 

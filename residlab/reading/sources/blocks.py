@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from residlab.reading import limits
-from residlab.reading.content import Stream
-from residlab.reading.layout import Layout
-from residlab.reading.lines import BadLine, data_lines
-from residlab.reading.plan import MISSING, Plan
 from residlab.reading.sheet import Cells
-from residlab.reading.text import Text, byte_matrix
+from residlab.reading.sources.content import Stream
+from residlab.reading.sources.layout import Layout
+from residlab.reading.sources.lines import BadLine, data_lines
+from residlab.reading.sources.plan import MISSING, Plan
+from residlab.reading.values.text import Text, byte_matrix
 from residlab.table import Ints
 
 # A column is None when it was planned as numbers and holds something else.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from residlab.errors import InputError
-from residlab.reading import names
-from residlab.reading.columns import as_groups, is_whole, make_column
 from residlab.reading.messages import listed, quoted
+from residlab.reading.roles import names
+from residlab.reading.roles.models import numbers_in
 from residlab.reading.sheet import Cells, Sheet, Style
-from residlab.reading.targets import numbers_in
-from residlab.reading.text import PackedLabels, Text, all_differ, factorize
+from residlab.reading.values.columns import as_groups, is_whole, make_column
+from residlab.reading.values.text import PackedLabels, Text, all_differ, factorize
 from residlab.table import Column, Ints, Note
 
 Key = tuple[Column, Column]  # in the predictions, and in the actuals

@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from residlab.errors import InputError
-from residlab.reading import names
-from residlab.reading.actual_column import actual_for, namesake
-from residlab.reading.candidates import Candidates
-from residlab.reading.derived import derived_columns, medians
 from residlab.reading.messages import quoted
-from residlab.reading.names import ACTUAL_SUFFIX, LIKELY, SURE, role_of, strength
+from residlab.reading.roles import names
+from residlab.reading.roles.actual import actual_for, namesake
+from residlab.reading.roles.candidates import Candidates
+from residlab.reading.roles.derived import derived_columns, medians
+from residlab.reading.roles.models import Pair
+from residlab.reading.roles.names import ACTUAL_SUFFIX, LIKELY, SURE, role_of, strength
 from residlab.reading.sheet import Sheet
-from residlab.reading.targets import Pair
 from residlab.reading.vocabulary import mentions, words
 from residlab.table import Note
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from residlab.reading.numbers import Numbers
 from residlab.reading.sheet import Sheet, cell_text
-from residlab.reading.text import Text
+from residlab.reading.values.numbers import Numbers
+from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import is_missing, known, mentions, words
 from residlab.table import Floats
 

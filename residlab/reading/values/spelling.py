@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from residlab.reading.shapes import shape_of
+from residlab.reading.values.shapes import shape_of
 from residlab.reading.vocabulary import known
 
 # What is printed for one number in a list, an array, a tensor or a Decimal.

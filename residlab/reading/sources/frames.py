@@ -11,7 +11,7 @@ import pandas as pd
 from residlab.errors import InputError
 from residlab.reading import limits
 from residlab.reading.sheet import Cells, Sheet
-from residlab.reading.text import Text
+from residlab.reading.values.text import Text
 
 Named = tuple[str, Cells]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from residlab.errors import InputError
-from residlab.reading import names
-from residlab.reading.derived import derived_columns, is_forecast_table
-from residlab.reading.likeness import Likeness
 from residlab.reading.messages import listed
-from residlab.reading.names import LIKELY, role_of, strength
+from residlab.reading.roles import names
+from residlab.reading.roles.derived import derived_columns, is_forecast_table
+from residlab.reading.roles.likeness import Likeness
+from residlab.reading.roles.names import LIKELY, role_of, strength
 from residlab.reading.sheet import Sheet, repeated_name
-from residlab.reading.spelling import is_number
+from residlab.reading.values.spelling import is_number
 from residlab.table import Note
 
 

@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 
-from residlab.reading import names
-from residlab.reading.columns import as_groups, is_whole
-from residlab.reading.text import count_distinct
+from residlab.reading.roles import names
+from residlab.reading.values.columns import as_groups, is_whole
+from residlab.reading.values.text import count_distinct
 from residlab.reading.vocabulary import known, mentions, words
 from residlab.table import Column
 

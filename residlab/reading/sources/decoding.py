@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from residlab.errors import InputError
-from residlab.reading.content import CHUNK, Stream, peek, scratch
 from residlab.reading.messages import quoted
+from residlab.reading.sources.content import CHUNK, Stream, peek, scratch
 
 _ENCODINGS = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp932 gb18030 cp949 big5 "

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from residlab.reading import dates, names
-from residlab.reading.numbers import Numbers, read_numbers
-from residlab.reading.shapes import seems
+from residlab.reading.roles import names
 from residlab.reading.sheet import Sheet
-from residlab.reading.spelling import spelling
-from residlab.reading.text import Text
+from residlab.reading.values import dates
+from residlab.reading.values.numbers import Numbers, read_numbers
+from residlab.reading.values.shapes import seems
+from residlab.reading.values.spelling import spelling
+from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import mentions, words
 from residlab.table import Column, Note
 

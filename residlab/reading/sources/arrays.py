@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from residlab.errors import InputError
-from residlab.reading import frames, limits
-from residlab.reading.frames import Named
+from residlab.reading import limits
 from residlab.reading.messages import listed
 from residlab.reading.sheet import Cells, Sheet
+from residlab.reading.sources import frames
+from residlab.reading.sources.frames import Named
 
 
 def are_names(value: Any) -> bool:

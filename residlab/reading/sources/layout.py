@@ -13,8 +13,8 @@ from typing import Any
 
 from residlab.errors import InputError
 from residlab.reading import limits
-from residlab.reading.content import Stream, peek
-from residlab.reading.header import (
+from residlab.reading.sources.content import Stream, peek
+from residlab.reading.sources.header import (
     Body,
     Row,
     are_row_names,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from residlab.reading.candidates import Candidates
-from residlab.reading.names import (
+from residlab.reading.roles.candidates import Candidates
+from residlab.reading.roles.names import (
     POSSIBLE,
     SURE,
     is_algorithm,

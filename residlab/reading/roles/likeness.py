@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from residlab.reading.numbers import read_numbers
-from residlab.reading.shapes import seems
 from residlab.reading.sheet import Sheet
-from residlab.reading.spelling import spelling
-from residlab.reading.text import Text
+from residlab.reading.values.numbers import read_numbers
+from residlab.reading.values.shapes import seems
+from residlab.reading.values.spelling import spelling
+from residlab.reading.values.text import Text
 from residlab.table import Floats
 
 _SAMPLED_ROWS = 1000

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from residlab.errors import InputError
-from residlab.reading import content, formats
-from residlab.reading.decoding import as_utf8
-from residlab.reading.delimited import read_delimited
-from residlab.reading.frames import read_frame
 from residlab.reading.messages import quoted
 from residlab.reading.sheet import Sheet
+from residlab.reading.sources import content, formats
+from residlab.reading.sources.decoding import as_utf8
+from residlab.reading.sources.delimited import read_delimited
+from residlab.reading.sources.frames import read_frame
 from residlab.table import Note
 
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```)[^\n]*\n\s*)*(?:\[\s*)?\{\s*"')

@@ -10,10 +10,10 @@ import numpy as np
 
 from residlab.errors import InputError
 from residlab.reading.messages import listed, quoted
-from residlab.reading.numbers import Numbers, read_numbers
 from residlab.reading.sheet import Sheet, cell_text, repeated_name
-from residlab.reading.spelling import is_currency
-from residlab.reading.text import Text
+from residlab.reading.values.numbers import Numbers, read_numbers
+from residlab.reading.values.spelling import is_currency
+from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import known
 from residlab.table import Floats, Model, Note
 

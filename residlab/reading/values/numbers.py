@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from residlab.reading.shapes import Alike, by_shape, whole_numbers
 from residlab.reading.sheet import Style
-from residlab.reading.spelling import Spelling, is_currency, spelling
-from residlab.reading.text import Text
+from residlab.reading.values.shapes import Alike, by_shape, whole_numbers
+from residlab.reading.values.spelling import Spelling, is_currency, spelling
+from residlab.reading.values.text import Text
 from residlab.table import Floats, Mask
 
 _EXACT_DIGITS = 15

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from residlab.reading.names import ROLE_WORDS
-from residlab.reading.spelling import is_number
+from residlab.reading.roles.names import ROLE_WORDS
+from residlab.reading.values.spelling import is_number
 from residlab.reading.vocabulary import is_missing, mentions
 
 Row = list[str]

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from residlab.reading.text import Text, byte_matrix, factorize
+from residlab.reading.values.text import Text, byte_matrix, factorize
 from residlab.reading.vocabulary import is_missing
 from residlab.table import Ints
 

@@ -1,0 +1,1 @@
+"""Bytes, frames, arrays and fitted models to a sheet of named columns."""
