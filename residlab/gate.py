@@ -80,6 +80,10 @@ def _rule(text: str) -> Rule:
 def _holds(rule: Rule, diagnosis: Diagnosis) -> Iterator[str]:
     from residlab.rendering.escaping import printable
 
+    for model in diagnosis.models:
+        if model.actual_inferred:
+            why = f"Only its values suggest that {model.actual!r} is the actual"
+            raise _cannot(rule, f"{why}. Name the actual column with --actual or actual=")
     if diagnosis.comparison is not None and rule.subject == "worse":
         yield from _worse(rule, diagnosis.comparison)
         return

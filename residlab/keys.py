@@ -17,13 +17,23 @@ def stack(old: Column, new: Column) -> Column:
     """The old values followed by the new; as labels, if the files disagree about the kind."""
     if old.kind == new.kind != "category":
         return replace(new, values=np.concatenate([old.values, new.values]))
-    old, new = _as_labels(old), _as_labels(new)
+    old, new = as_labels(old), as_labels(new)
     if _same_labels(old, new):
         return replace(new, values=np.concatenate([old.values, new.values]))
     codes, labels = pd.factorize(np.array([*new.labels, *old.labels], dtype=object))
     old_codes = np.concatenate([codes[len(new.labels) :], [-1]])[old.values]
     new_codes = np.concatenate([codes[: len(new.labels)], [-1]])[new.values]
-    return replace(new, values=np.concatenate([old_codes, new_codes]), labels=labels.tolist())
+    in_old = np.zeros(len(labels), np.intp)
+    in_old[codes[len(new.labels) :]] = np.arange(len(old.labels))
+
+    def stand_in(code: int) -> str:
+        if code < len(new.labels):
+            return new.stand_in(code) if new.stand_in else ""
+        reference = old.stand_in(in_old[code]) if old.stand_in else ""
+        return reference and f"{reference} of the baseline"
+
+    values = np.concatenate([old_codes, new_codes])
+    return replace(new, values=values, labels=labels.tolist(), stand_in=stand_in)
 
 
 def stack_shared(old: Iterable[Column], new: Iterable[Column]) -> tuple[Column, ...]:
@@ -98,6 +108,14 @@ class Keys:
         return links if old_is_longer else links[::-1]
 
 
+def combined(columns: Iterable[np.typing.ArrayLike]) -> Ints:
+    """Rows numbered in order of appearance, alike where they agree on every column."""
+    codes, *others = map(_number, columns)
+    for other in others:
+        codes = _number(other * (codes.max(initial=0) + 1) + codes)
+    return codes
+
+
 def _number(values: np.typing.ArrayLike) -> Ints:
     return pd.factorize(np.asarray(values), use_na_sentinel=False)[0]
 
@@ -117,8 +135,10 @@ def _same_labels(old: Column, new: Column) -> bool:
     return list(old.labels) == list(new.labels)
 
 
-def _as_labels(column: Column) -> Column:
+def as_labels(column: Column) -> Column:
+    """Numbers or dates that only name groups."""
     if column.kind == "category":
         return column
-    codes, values = pd.factorize(column.values)
-    return Column(column.name, "category", codes, [column.text(v) for v in values.tolist()])
+    codes, values = pd.factorize(column.values, sort=True)
+    labels = [column.text(value) for value in values.tolist()]
+    return Column(column.name, "category", codes.astype(np.int32), labels)

@@ -33,9 +33,11 @@ class Column:
     labels: Sequence[str] = ()
     counts_time: bool = False  # a number such as a year or a step
     decimals: int = 0  # how a number column writes its whole numbers: 1 for "4.0"
-    # How the source wrote a date column: "dmy" or "ymd" for text that pandas would not take in
-    # that order, "s", "ms", "us" or "ns" for Unix times, "yyyymmdd", "spreadsheet", or else "".
+    # How the source wrote a date column: "s", "ms", "us" or "ns" for Unix times, "spreadsheet",
+    # "yyyymmdd", a strptime format for each spelling on a line of its own, or "" for real dates.
     date_form: str = ""
+    # From a label's code to what outputs show instead of it; empty if the label is not private.
+    stand_in: Callable[[int], str] | None = None
 
     def take(self, rows: Rows) -> Column:
         return replace(self, values=self.values[rows])
@@ -43,7 +45,9 @@ class Column:
     def text(self, value: float) -> str:
         """One of this column's values as outputs may show it; empty when it is missing."""
         if self.kind == "category":
-            return self.labels[int(value)] if value >= 0 else ""
+            if value < 0:
+                return ""
+            return (self.stand_in and self.stand_in(int(value))) or self.labels[int(value)]
         if value != value:
             return ""
         if self.kind == "date":

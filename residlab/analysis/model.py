@@ -25,6 +25,7 @@ class ModelResult:
     metrics: Metrics
     patterns: Patterns
     views: Views
+    actual_inferred: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,4 +50,5 @@ def analyse_model(table: Table, model: Model) -> ModelResult:
         metrics=measure(predictions.actual, predictions.predicted, patterns.correlation),
         patterns=patterns,
         views=make_views(predictions, patterns),
+        actual_inferred=model.actual_inferred,
     )

@@ -1,33 +1,28 @@
-"""The steps from a source to a table, in order."""
+"""From a source and the user's options to one sheet, and the names chosen in it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-
-from residlab import table
 from residlab.errors import InputError
 from residlab.options import Options
 from residlab.reading.messages import quoted
-from residlab.reading.roles.ids import sort_out_ids
+from residlab.reading.roles.candidates import Candidates
+from residlab.reading.roles.casting import ROLES, Choices, make_table
 from residlab.reading.roles.joining import join
-from residlab.reading.roles.models import make_models, target_numbers
 from residlab.reading.roles.names import ACTUAL_SUFFIX
-from residlab.reading.roles.pairs import Roles, find_roles
+from residlab.reading.roles.pairs import find_pairs
 from residlab.reading.sheet import Sheet
-from residlab.reading.sources.arrays import are_names, attach_arrays
+from residlab.reading.sources.arrays import with_arrays
 from residlab.reading.sources.files import read_source, source_name
-from residlab.reading.values.columns import make_column
-from residlab.reading.values.numbers import Numbers
-from residlab.reading.values.summaries import summary_rows
-from residlab.table import Note, Table
+from residlab.table import Table
 
-Choices = dict[str, list[str]]  # column names, for each option
+_NEEDED = ("actual", "predicted", "by", "lower", "upper", *ROLES)
+_FLAGS = "|".join(field.name.replace("_", "-") for field in fields(Options))
 
 
 def read_table(
@@ -43,54 +38,57 @@ def read_table(
     lacks are passed over, and so is `actuals` if it has actual values of its own.
     `compared` suits that newer table: a name to ignore may be the baseline's alone.
     """
-    actual, predicted, features = options.actual, options.predicted, options.features
-    actuals, encoding = options.actuals, options.encoding
     with _options_as_keywords(not source_name(source)):
-        sheet = None if source is None else read_source(source, encoding)
-        if (
-            sheet is None
-            or features is not None
-            or not (are_names(actual) and are_names(predicted))
-        ):
-            sheet, actual, predicted = attach_arrays(sheet, source, actual, predicted, features)
+        given = None if source is None else read_source(source, options.encoding)
+        sheet, options = with_arrays(given, source, options)
         sheet = _with_rows(sheet)
-        given = {"actual": actual, "predicted": predicted}
-        given |= {"id": options.id, "show": options.show, "ignore": options.ignore}
-        chosen = {option: _several(names) for option, names in given.items()}
-        joined: list[str] = []
-        if actuals is not None and not (lenient and _has_own_actuals(sheet, chosen)):
-            other = _read_actuals(actuals, encoding)
-            sheet, joined = join(sheet, other, chosen["id"], source_name(actuals))
-            renamed = {name.removesuffix(ACTUAL_SUFFIX): name for name in joined}
+        chosen = {o: _several(getattr(options, o)) for o in (*_NEEDED, "id", "show", "ignore")}
+        joined = None
+        if options.actuals is not None and not (lenient and _has_own_actuals(sheet, chosen)):
+            joined = join(sheet, _read_actuals(options), source_name(options.actuals), chosen)
+            sheet = joined.sheet
+            renamed = {name.removesuffix(ACTUAL_SUFFIX): name for name in joined.added}
             chosen["actual"] = [renamed.get(name, name) for name in chosen["actual"]]
-        ignored = {name: sheet.spellings(name) for name in chosen["ignore"]}
-        lacking = {n: sheet.refusal(n, "--ignore") for n, found in ignored.items() if not found}
+        spellings = {name: sheet.spellings(name) for name in chosen.pop("ignore")}
+        lacking = {n: sheet.refusal(n, "--ignore") for n, found in spellings.items() if not found}
         if lacking and not (lenient or compared):
             raise InputError(next(iter(lacking.values())))
-        chosen["ignore"] = [name for found in ignored.values() for name in found]
-        made = _table(source_name(source), sheet, _found(sheet, chosen, lenient), joined)
-        return replace(made, lacking=lacking)
+        ignored = {name for found in spellings.values() for name in found}
+        found = _found(sheet, chosen, lenient)
+        if needed := ignored.intersection(name for option in _NEEDED for name in found[option]):
+            raise InputError(f"{quoted(min(needed))} is needed, so it cannot be given to --ignore.")
+        found = {option: [n for n in names if n not in ignored] for option, names in found.items()}
+        table = make_table(sheet.without(ignored), found, options, joined, lenient)
+        return replace(table, source=source_name(source), lacking=lacking)
 
 
 def _found(sheet: Sheet, chosen: Choices, lenient: bool) -> Choices:
-    """The columns that the user's names stand for."""
+    """The columns that the user's names stand for. A back-test's horizon may be still to come."""
     return {
-        option: [sheet.find(n, f"--{option}") for n in names if not lenient or sheet.match(n)]
+        option: [
+            sheet.match(name)
+            or (name if to_come else sheet.find(name, f"--{option.replace('_', '-')}"))
+            for name in names
+            if (to_come := option in ("by", "show") and name == "horizon")
+            or not lenient
+            or sheet.match(name)
+        ]
         for option, names in chosen.items()
     }
 
 
 def _has_own_actuals(sheet: Sheet, chosen: Choices) -> bool:
-    found = _found(sheet, chosen, lenient=True)
+    found, candidates = _found(sheet, chosen, lenient=True), Candidates(sheet, (), ())
     try:
-        return not find_roles(sheet, found["actual"], found["predicted"]).notes
+        pairs = find_pairs(candidates, found["actual"], found["predicted"]).pairs
     except InputError:
         return False
+    return not candidates.inferred and not candidates.values.is_flat(pairs[0][0])
 
 
-def _read_actuals(source: Any, encoding: str | None) -> Sheet:
+def _read_actuals(options: Options) -> Sheet:
     try:
-        return _with_rows(read_source(source, encoding))
+        return _with_rows(read_source(options.actuals, options.encoding))
     except InputError as error:
         raise InputError(f"In the actuals: {error}") from None
 
@@ -101,59 +99,6 @@ def _with_rows(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def _table(source: str, sheet: Sheet, found: Choices, joined: list[str]) -> Table:
-    ignored = set(found["ignore"])
-    if needed := ignored.intersection(found["actual"] + found["predicted"]):
-        raise InputError(f"{quoted(min(needed))} is needed, so it cannot be given to --ignore.")
-    sheet = sheet.without(ignored)
-    joined = [name for name in joined if name in sheet.columns]
-    roles = find_roles(sheet, found["actual"], found["predicted"], joined)
-    sheet, numbers = _data_rows(sheet, roles)
-    notes = [*(_hiding(note, ignored) for note in sheet.notes), *roles.notes]
-    models = make_models(sheet, roles.pairs, numbers, notes)
-    for kind in dict.fromkeys(roles.left_out.values()):
-        left_out = [name for name, its_kind in roles.left_out.items() if its_kind == kind]
-        notes.append(Note("left_out", {"kind": kind, "columns": left_out}))
-    others = sheet.without([*numbers, *roles.left_out]).columns
-    columns = {name: make_column(sheet, name, notes) for name in others}
-    wanted_id = found["id"][0] if len(found["id"]) == 1 else None
-    ids, features = sort_out_ids(list(columns.values()), wanted_id)
-    shown = [
-        columns.get(name) or make_column(sheet, name, [])
-        for name in dict.fromkeys(found["id"] + found["show"])
-        if name not in ignored and name not in numbers
-    ]
-    clocks = (column for column in features if column.kind == "date" or column.counts_time)
-    return Table(
-        source,
-        models,
-        tuple(features),
-        table.Roles(time=next(clocks, None)),
-        ids,
-        tuple(shown),
-        notes=tuple(notes),
-        columns=tuple(sheet.columns),
-    )
-
-
-def _data_rows(sheet: Sheet, roles: Roles) -> tuple[Sheet, dict[str, Numbers]]:
-    numbers = target_numbers(sheet, roles.pairs)
-    if summaries := summary_rows(sheet, list(numbers.values())):
-        kept = len(sheet) - len(summaries)
-        rows = slice(kept) if summaries[0] == kept else np.delete(np.arange(len(sheet)), summaries)
-        sheet = sheet.take(rows).noting(Note("summary_rows", {"count": len(summaries)}))
-        numbers = target_numbers(sheet, roles.pairs)
-    return sheet, numbers
-
-
-def _hiding(note: Note, ignored: set[str]) -> Note:
-    """An ignored column may still be the key of a join, but no output names it."""
-    if note.code != "joined":
-        return note
-    keys = [key for key in note.facts["keys"] if key not in ignored]
-    return replace(note, facts={**note.facts, "keys": keys})
-
-
 def _several(names: Any) -> list[Any]:
     if names is None:
         return []
@@ -162,11 +107,11 @@ def _several(names: Any) -> list[Any]:
 
 @contextmanager
 def _options_as_keywords(in_python: bool) -> Iterator[None]:
-    """Data in memory came through Python, where `--actual` is written `actual=`."""
+    """Data in memory came through Python, where `--sample-weight` is written `sample_weight=`."""
     try:
         yield
     except InputError as error:
         if in_python:
-            options = r"(?<= )--(actuals?|predicted|id|show|ignore|encoding)\b"
-            error.args = (re.sub(options, r"\1=", str(error)),)
+            flag = rf"(?<!\S)--({_FLAGS})\b"
+            error.args = (re.sub(flag, lambda m: m[1].replace("-", "_") + "=", str(error)),)
         raise

@@ -19,19 +19,24 @@ def read_tables(source: Any, baseline: Any, options: Options) -> tuple[Table, Ta
     table = read_table(source, options, compared=baseline is not None)
     if baseline is None:
         return table, None
-    old = _read_baseline(baseline, source, options)
+    old = _read_baseline(baseline, source, options, table)
     for name, refusal in table.lacking.items():
         if name in old.lacking:
             raise InputError(refusal)
     return table, old
 
 
-def _read_baseline(baseline: Any, source: Any, options: Options) -> Table:
+def _read_baseline(baseline: Any, source: Any, options: Options, new: Table) -> Table:
     try:
         if _is_values(baseline, options.predicted):
-            return read_table(source, replace(options, predicted=baseline), compared=True)
+            old = read_table(source, replace(options, predicted=baseline), compared=True)
+            # Any bounds beside the values are the new model's, and so is the aim that they imply.
+            aim = new.models[0].objective
+            bare = (replace(m, bands=(), quantiles=(), objective=aim) for m in old.models)
+            return replace(old, models=tuple(bare))
         # Options that hold arrays describe the new rows, not this table's.
-        arrays = [n for n in ("actual", "predicted") if not are_names(getattr(options, n))]
+        given = ("actual", "predicted", "sample_weight")
+        arrays = [name for name in given if not are_names(getattr(options, name))]
         unset: dict[str, Any] = dict.fromkeys([*arrays, "features"])
         return read_table(baseline, replace(options, **unset), lenient=True)
     except InputError as error:

@@ -12,25 +12,18 @@ from numpy.typing import NDArray
 
 from residlab.errors import InputError
 from residlab.reading.messages import listed, quoted
+from residlab.reading.values.dates import Dates
 from residlab.reading.values.text import Text
 from residlab.reading.vocabulary import fold, words
 from residlab.table import Note, Rows
 
-Cells = NDArray[Any] | Text  # numbers, datetime64 or text
-
-
-@dataclass(frozen=True)
-class Style:
-    """What the file as a whole says about how it writes numbers."""
-
-    separator: str = ","
-    decimal: str = ""  # empty when no column settles it
+Cells = NDArray[Any] | Text | Dates
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     columns: dict[str, Cells]
-    style: Style = Style()
+    typed_by_hand: bool = False  # text or a workbook, where rows may be totals or remarks
     decimals: dict[str, int] = field(default_factory=dict)  # as in `Column.decimals`
     repeats: dict[str, str] = field(default_factory=dict)  # a name made up -> the one it repeats
     notes: tuple[Note, ...] = ()
@@ -96,12 +89,9 @@ def repeated_name(name: str) -> InputError:
     return InputError(f"More than one column is called {quoted(name)}. Rename or remove one.")
 
 
-def is_numeric(cells: Cells) -> bool:
-    return not isinstance(cells, Text) and cells.dtype.kind in "iuf"
-
-
 def cell_text(cells: Cells, row: int) -> str:
     """One cell; empty when it is missing."""
     if isinstance(cells, Text):
         return cells.cell(row).strip()
-    return "" if np.isnan(cells[row]) else str(cells[row])
+    value = cells.seconds[row] if isinstance(cells, Dates) else cells[row]
+    return "" if np.isnan(value) else str(value)

@@ -65,6 +65,16 @@ def mentions(name: str, *topics: str) -> bool:
     return not known(*topics).isdisjoint(words(name))
 
 
+@cache
+def _whole_names(topic: str) -> frozenset[str]:
+    return frozenset("".join(words(name)) for name in as_written(topic))
+
+
+def is_named(name: str, *topics: str) -> bool:
+    """Whether the whole name is in an entry: "Sample Weight" is "sample_weight"."""
+    return any("".join(words(name)) in _whole_names(topic) for topic in topics)
+
+
 def is_missing(cell: str) -> bool:
     """Whether a cell says that a number or a date is absent."""
     cell = cell.strip().lower()

@@ -17,7 +17,9 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from residlab.rendering import escaping, numbers, units
+from residlab.rendering.date_code import parse_dates
 from residlab.rendering.figures.palette import DARK, LIGHT
+from residlab.rendering.phrases import notes
 
 if TYPE_CHECKING:
     from residlab.rendering.figures.plot import Plot
@@ -68,6 +70,7 @@ def environment() -> Environment:
     with suppress(OSError, RuntimeError):  # no private temporary folder is to be had
         jinja.bytecode_cache = _CompiledTemplates(pattern="residlab-%s.cache")
     jinja.filters.update({function.__name__: function for function in _FILTERS})
+    jinja.filters.update(sentence=notes.note, parse_dates=parse_dates)
     jinja.globals.update(say=say, figure=figure, palettes={"light": LIGHT, "dark": DARK})
     return jinja
 
@@ -77,7 +80,7 @@ def render(template: str, /, **context: Any) -> str:
 
 
 def say(macro: str, /, *args: Any, **kwargs: Any) -> str:
-    """One line of plain text: "notes.note" is the macro `note` of wording/notes.txt.
+    """One line of plain text: "fan.title" is the macro `title` of wording/fan.txt.
 
     Pages call this rather than import the macro, which would mark users' text as safe HTML.
     """

@@ -9,6 +9,7 @@ from residlab.rendering import wording
 from residlab.rendering.comparison import comparison_lines
 from residlab.rendering.environment import say
 from residlab.rendering.escaping import short
+from residlab.rendering.phrases import notes
 from residlab.table import Note
 
 _HEADLINE_METRICS = ("mae", "rmse", "r2")
@@ -21,7 +22,7 @@ def render_text(diagnosis: Diagnosis) -> str:
         [say("verdict.overview", diagnosis.models)] if several and not diagnosis.comparison else [],
         comparison_lines(diagnosis),
         *(list(_model_lines(model, several)) for model in diagnosis.models),
-        [f"Note: {say('notes.note', note)}" for note in diagnosis.notes if _may_mislead(note)],
+        [f"Note: {notes.note(note)}" for note in diagnosis.notes if _may_mislead(note)],
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 

@@ -1,6 +1,7 @@
 """A small table to save in many ways, and ways to look at what was read."""
 
 import numpy as np
+import pandas as pd
 
 _rng = np.random.default_rng(7)
 PREDICTED = _rng.uniform(500, 3000, 60).round(2)
@@ -33,6 +34,10 @@ def texts(column):
     return [column.text(value) for value in column.values]
 
 
+def labels(column):
+    return [column.labels[code] if code >= 0 else "" for code in column.values]
+
+
 def notes(table):
     return {note.code: note.facts for note in table.notes}
 
@@ -42,3 +47,13 @@ def with_column(name, cells):
     return lines(
         f"actual,predicted,{name}", lambda a, p, s, i: f'{a},{p},"{cells[i % len(cells)]}"'
     )
+
+
+def frame(**columns):
+    """The table in memory, with more columns, whose cells repeat to fill it."""
+    filled = {name: [cells[i % len(cells)] for i in range(60)] for name, cells in columns.items()}
+    return pd.DataFrame({"actual": ACTUAL, "predicted": PREDICTED, **filled})
+
+
+def names(items):
+    return [item.name for item in items]

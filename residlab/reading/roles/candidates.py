@@ -7,74 +7,61 @@ from collections.abc import Collection, Iterable, Sequence
 from residlab.errors import InputError
 from residlab.reading.messages import listed
 from residlab.reading.roles import names
-from residlab.reading.roles.derived import derived_columns, is_forecast_table
+from residlab.reading.roles.bounds import find_bounds
+from residlab.reading.roles.byproducts import named_kind
 from residlab.reading.roles.likeness import Likeness
-from residlab.reading.roles.names import LIKELY, role_of, strength
+from residlab.reading.roles.names import LIKELY, SURE, role_of, strength
 from residlab.reading.sheet import Sheet, repeated_name
 from residlab.reading.values.spelling import is_number
-from residlab.table import Note
+from residlab.reading.vocabulary import is_named, mentions
+
+_DESCRIBE_ROWS = tuple(
+    f"columns.{role}" for role in ("weight", "fold", "cutoff", "horizon", "ahead")
+)
 
 
 class Candidates:
-    """`actual` and `predicted` are the user's choices; `joined` came from the file of actuals."""
+    """`joined` came from the file of actuals, and the user gave `reserved` other roles."""
 
-    def __init__(
-        self, sheet: Sheet, actual: Sequence[str], predicted: Sequence[str], joined: Collection[str]
-    ) -> None:
+    def __init__(self, sheet: Sheet, joined: Collection[str], reserved: Collection[str]) -> None:
         self.columns = [name for name in sheet.columns if name not in sheet.repeats]
         self._repeats = sheet.repeats
         self.joined = joined
         self.values = Likeness(sheet)
-        self.derived = derived_columns(self.columns, ())
-        self.inferred: dict[str, Note] = {}
-        own = [name for name in self.columns if name not in joined and name not in actual]
-        named = [name for name in own if strength(name, "predicted") >= LIKELY]
-        self.unnamed = [name for name in own if name not in named]
-        self.truths = [n for n in joined or self.columns if n not in named and n not in predicted]
-        self.predictions = [name for name in named if self._is_prediction(name)]
-        if is_forecast_table(self.columns) and "y" in self.columns and not self.predictions:
-            self.predictions = self._forecasts()
-        self.predictions += self._algorithms(actual)
-        self.truths = [name for name in self.truths if name not in self.predictions]
+        free = [name for name in self.columns if name not in reserved]
+        self.own = [name for name in free if name not in joined]
+        self.truths = [n for n in joined or free if strength(n, "predicted") < LIKELY]
+        kinds = {name: named_kind(name, sheet.columns) for name in free}
+        bounds = find_bounds([name for name in self.own if kinds[name] != "component"])
+        # Beside "max_temp", the "max" in "pred_max_temp" belongs to the target.
+        stems = {role_of(name).stem for name in self.truths if self.values.is_numeric(name)}
+        targets = {
+            name
+            for name in free
+            if not names.compares_sides(name)
+            and (
+                strength(name, "actual") == SURE
+                or (strength(name, "predicted") and role_of(name).stem in stems - {frozenset()})
+            )
+        }
+        self.bounds = {name: bound for name, bound in bounds.items() if name not in targets}
+        self.byproducts = {n: kind for n, kind in kinds.items() if kind and n not in targets}
+        self.about = {name for name in free if names.is_about(name) and name not in targets}
+        self.inferred: dict[str, str] = {}  # the side of each column that only its values mark
 
     def measures(self, columns: Iterable[str]) -> list[str]:
         """Those that hold numbers and are not ids, counters or derived from a model."""
         return [
             name
             for name in columns
-            if name not in self.derived
+            if name not in self.byproducts
+            and name not in self.bounds
             and not (names.is_index(name) and not strength(name, "actual"))
             and not (names.is_code(name) or names.counts_time(name))
+            and not mentions(name, "bounds.lower", "bounds.upper")
+            and not is_named(name, *_DESCRIBE_ROWS)
             and self.values.is_numeric(name)
         ]
-
-    def infer(self, name: str, side: str) -> str:
-        self.inferred[name] = Note("inferred", {"column": name, "side": side})
-        return name
-
-    def _is_prediction(self, name: str) -> bool:
-        if names.compares_sides(name) or not self.values.is_numeric(name):
-            return False
-        if name not in self.derived and not names.is_about(name):
-            return True
-        # Beside "max_temp", the "max" in "pred_max_temp" belongs to the target and is no bound.
-        twins = [other for other in self.truths if role_of(other).stem == role_of(name).stem]
-        return any(strength(twin, "actual") >= LIKELY or self.measures([twin]) for twin in twins)
-
-    def _forecasts(self) -> list[str]:
-        """Nixtla names each column after its model alone."""
-        found = self.measures(name for name in self.unnamed if name != "y")
-        cross_validated = "cutoff" in self.columns
-        return [name for name in found if cross_validated or self.values.shares_scale("y", name)]
-
-    def _algorithms(self, actual: Sequence[str]) -> list[str]:
-        """Columns named after a kind of model, if their values could be predictions."""
-        found = [n for n in self.unnamed if names.is_algorithm(n) and n not in self.predictions]
-        if not found:
-            return []
-        truths = actual or self.measures(n for n in self.truths if strength(n, "actual"))
-        scale = self.values.shares_scale
-        return [name for name in self.measures(found) if any(scale(t, name) for t in truths)]
 
     def doubt(self, side: str, candidates: Sequence[str]) -> InputError:
         """`side` is empty when neither column is known."""

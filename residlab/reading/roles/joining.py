@@ -2,178 +2,196 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from residlab.errors import InputError
+from residlab.keys import combined, stack
 from residlab.reading.messages import listed, quoted
 from residlab.reading.roles import names
-from residlab.reading.roles.models import numbers_in
-from residlab.reading.sheet import Cells, Sheet, Style
-from residlab.reading.values.columns import as_groups, is_whole, make_column
-from residlab.reading.values.text import PackedLabels, Text, all_differ, factorize
-from residlab.table import Column, Ints, Note
+from residlab.reading.roles.backtest import FABLE_WINDOW
+from residlab.reading.sheet import Cells, Sheet
+from residlab.reading.values.columns import is_whole, make_column, missing, typed
+from residlab.reading.values.dates import Dates, read_dates
+from residlab.reading.values.numbers import read_numbers
+from residlab.reading.values.text import Text
+from residlab.reading.vocabulary import is_named
+from residlab.table import DAY, Column, History, Ints, Model, Note
 
 Key = tuple[Column, Column]  # in the predictions, and in the actuals
+# These tell apart several predictions of one actual value.
+_REPEATERS = tuple(f"columns.{role}" for role in ("cutoff", "horizon", "ahead", "model", "fold"))
+_NEARLY_ALL = 0.9
 
 
-def join(
-    sheet: Sheet, actuals: Sheet, wanted: Sequence[str], source: str
-) -> tuple[Sheet, list[str]]:
-    """The predictions' rows with the actuals' columns beside them, and those columns' names."""
-    if wanted:
-        found = [
-            (sheet.find(name, "--id"), actuals.find(name, "--id in the actuals")) for name in wanted
-        ]
-        keys = [(make_column(sheet, a, []), make_column(actuals, b, [])) for a, b in found]
-    else:
-        keys = _evident_keys(sheet, actuals)
+@dataclass(frozen=True, eq=False)
+class Joined:
+    sheet: Sheet  # the predictions' rows, with the actuals' columns beside them
+    added: dict[str, Cells]  # those columns, with all their own rows
+    keys: dict[str, Column]  # the actuals' side of each key, by the predictions' name for it
+
+    def history(
+        self, model: Model, time: Column, series: Column | None, parts: list[Column]
+    ) -> History | None:
+        """The actuals of every series that has a forecast. `parts` together name a series."""
+        if model.actual_name not in self.added or not {time.name, *(p.name for p in parts)} <= set(
+            self.keys
+        ):
+            return None
+        times = self.keys[time.name].values.astype(np.float64)
+        codes: Ints = np.zeros(len(times), np.int32)
+        if series:
+            ours, theirs = _codes([(part, self.keys[part.name]) for part in parts])
+            codes = _looked_up(theirs, ours, series.values)
+        kept = (codes >= 0) & ~np.isnan(times)
+        actual = read_numbers(self.added[model.actual_name]).values
+        return History(codes[kept], times[kept], actual[kept])
+
+
+def join(sheet: Sheet, actuals: Sheet, source: str, chosen: dict[str, list[str]]) -> Joined:
+    """`chosen` has the user's names for each option."""
+
+    def found(*options: str) -> list[str]:
+        return [n for option in options for name in chosen[option] for n in sheet.spellings(name)]
+
+    wanted = {sheet.find(n, "--id"): actuals.find(n, "--id in the actuals") for n in chosen["id"]}
+    shared = {
+        name: twin
+        for name in sheet.columns
+        if (twin := actuals.match(name)) and (names.is_id(name) or not names.role_of(name).side)
+    }
+    offered, instants = {}, {}
+    for name, twin in (shared | wanted).items():
+        sheet, offered[name], instants[name] = _aligned(sheet, name, actuals, twin)
+    repeaters = [
+        make_column(sheet, name, []).values
+        for name in sheet.columns
+        if is_named(name, *_REPEATERS) or name in (FABLE_WINDOW, *found("cutoff", "horizon"))
+    ]
+    picked = list(wanted) or _evident_keys(instants, found("series", "time"), repeaters)
+    keys = [instants[name] for name in picked]
     ours, theirs = _codes(keys)
-    for side, codes in enumerate((ours, theirs)):
-        _refuse_repeats(codes, [key[side] for key in keys], ("predictions", "actuals")[side])
-    row_of = np.full(max(ours.max(), theirs.max()) + 2, -1)
-    row_of[theirs] = np.arange(len(theirs))
-    row_of[-1] = -1  # a row without a key matches nothing
-    rows = row_of[ours]
-    matched = int(np.count_nonzero(rows >= 0))
-    key_names = [key[0].name for key in keys]
-    if not matched:
-        first, other = (_key_text([key[side] for key in keys], 0) for side in (0, 1))
+    _refuse_repeats(_with(ours, repeaters), [offered[name][0] for name in picked], "predictions")
+    _refuse_repeats(theirs, [offered[name][1] for name in picked], "actuals")
+    rows = _looked_up(ours, theirs, np.arange(len(theirs)))
+    if not (rows >= 0).any():
+        first, other = (_key_text([offered[name][side] for name in picked], 0) for side in (0, 1))
         raise InputError(
-            f"No {listed(key_names)} is in both files: the predictions start with {first} and the "
+            f"No {listed(picked)} is in both files: the predictions start with {first} and the "
             f"actuals with {other}. Write the keys alike, or name another column with --id."
         )
-    added = _added_columns(sheet, actuals.without(key[1].name for key in keys), rows)
+    for name in instants.keys() - {*picked, *found("ignore")}:
+        _refuse_other_dates(*instants[name], rows)
+    added = _added(sheet, actuals.without((shared | wanted)[name] for name in picked), rows)
     facts = {
         "source": source,
-        "keys": key_names,
-        "matched": matched,
-        "without_actual": len(sheet) - matched,
-        "without_prediction": len(actuals) - matched,
+        "keys": [name for name in picked if name not in found("ignore")],
+        "matched": int(np.count_nonzero(rows >= 0)),
+        "without_actual": int(np.count_nonzero(rows < 0)),
+        "without_prediction": int(
+            np.count_nonzero(np.bincount(rows + 1, minlength=len(theirs) + 1)[1:] == 0)
+        ),
     }
-    joined = replace(sheet, columns=sheet.columns | added, repeats=sheet.repeats | actuals.repeats)
-    return joined.noting(Note("joined", facts)), list(added)
+    columns = sheet.columns | {name: _take(cells, rows) for name, cells in added.items()}
+    whole = replace(sheet, columns=columns, repeats=sheet.repeats | actuals.repeats)
+    own_keys = {name: offered[name][1] for name in picked}
+    return Joined(whole.noting(Note("joined", facts)), added, own_keys)
 
 
-def _added_columns(sheet: Sheet, actuals: Sheet, rows: Ints) -> dict[str, Cells]:
-    """The actuals' columns, row for row. A name that both tables have keeps one column."""
-    predicts = any(names.strength(name, "predicted") >= names.LIKELY for name in sheet.columns)
-    added = {}
-    for name, cells in actuals.columns.items():
-        if isinstance(cells, Text) and actuals.style != sheet.style:
-            cells = _in_own_style(actuals, name, sheet.style)
-        cells, twin = _take(cells, rows), sheet.match(name)
-        if twin is None:
-            added[name] = cells
-        elif predicts:
-            if names.strength(twin, "predicted") < names.LIKELY:
-                added[twin] = cells
-        elif _is_predicted_by(sheet, twin, cells):
-            added[twin + names.ACTUAL_SUFFIX] = cells
-    return added
-
-
-def _is_predicted_by(sheet: Sheet, name: str, cells: Cells) -> bool:
-    """As a competition entry has the target's own name; a shared feature has its values too."""
-    ours = numbers_in(sheet, name).values
-    theirs = numbers_in(replace(sheet, columns={name: cells}), name).values
-    alone = sum(not names.is_code(other) for other in sheet.columns) == 1
-    return alone or bool((np.abs(ours - theirs) > 0).any())
-
-
-def _in_own_style(actuals: Sheet, name: str, style: Style) -> Cells:
-    """Numbers that the predictions' way of writing would misread are read here."""
-    if make_column(actuals, name, []).kind != "number":
-        return actuals.columns[name]
-    numbers = numbers_in(actuals, name)
-    if numbers.doubt:
-        raise InputError(f"In the actuals, {quoted(numbers.doubt)} could be read in two ways.")
-    later = numbers_in(replace(actuals, style=style), name)
-    same = not later.doubt and np.array_equal(numbers.values, later.values, equal_nan=True)
-    return actuals.columns[name] if same else numbers.values
-
-
-def _take(cells: Cells, rows: Ints) -> Cells:
-    if isinstance(cells, Text):
-        return Text(np.where(rows >= 0, cells.codes[rows], -1), cells.labels)
-    if (rows >= 0).all():
-        return cells[rows]
-    return np.where(
-        rows >= 0, cells[rows], np.datetime64("NaT", "s") if cells.dtype.kind == "M" else np.nan
-    )
-
-
-def _evident_keys(sheet: Sheet, actuals: Sheet) -> list[Key]:
-    """An id of both files; with their dates, and then their labels, where it repeats."""
-    shared = {name: twin for name in sheet.columns if (twin := actuals.match(name))}
-    keys = [
-        (make_column(sheet, name, []), make_column(actuals, twin, []))
-        for name, twin in shared.items()
-        # Saved row numbers agree whether or not the rows do.
-        if not names.is_index(name) and (names.is_id(name) or not names.role_of(name).side)
+def _aligned(sheet: Sheet, name: str, actuals: Sheet, twin: str) -> tuple[Sheet, Key, Key]:
+    """Two columns on the predictions' clock, and as instants; the sheet with its dates settled."""
+    raw = sheet.columns[name], actuals.columns[twin]
+    ours, theirs = typed(name, raw[0], []), typed(twin, raw[1], [])
+    if not (isinstance(ours, Dates) and isinstance(theirs, Dates)):
+        key = make_column(sheet, name, []), make_column(actuals, twin, [])
+        return sheet, key, key
+    # One order of day and month serves both files; beside plainer dates, the one that matches.
+    readings = [
+        [dates]
+        + [read_dates(cells, order) or dates for order in dates.rivals if isinstance(cells, Text)]
+        for dates, cells in zip((ours, theirs), raw, strict=True)
     ]
-    ids = [key for key in keys if names.is_code(key[0].name) and is_whole(key[0])]
-    times = [key for key in keys if key[0].kind == "date" or key[0].counts_time]
-    labels = [key for key in keys if key[0].kind == "category" and key not in ids]
-    cycles = [key for key in keys if names.is_cyclical(key[0].name) and key not in labels]
-    ids.sort(key=lambda key: not names.is_id(key[0].name))
-    choices = [*([key] for key in ids), ids, ids + times, ids + times + labels + cycles]
-    if not any(choices) and len(keys) == 1 and all(map(is_whole, keys[0])):
-        choices = [keys]
-    choices = [choice for choice in choices if choice]
-    if not choices:
+    choices = [(one, other) for other in readings[1] for one in readings[0]]
+    choices = [pair for pair in choices if pair[0].order == pair[1].order] or choices
+    if len(choices) > 1:
+        choices.sort(key=lambda pair: -np.isin(pair[0].seconds, pair[1].seconds).sum())
+    settled = not (ours.rivals and theirs.rivals) and ours.order == choices[0][1].order
+    ours, theirs = choices[0]
+    ours = replace(ours, rivals=()) if settled else ours
+    local = instants = ours.seconds, theirs.seconds
+    if ours.offsets is not None and theirs.offsets is not None:
+        instants = ours.seconds - ours.offsets, theirs.seconds - theirs.offsets
+        local = ours.seconds, instants[1] + ours.offsets[np.nanargmin(instants[0])]
+    shown, compared = (
+        (Column(name, "date", a), Column(twin, "date", b)) for a, b in (local, instants)
+    )
+    return replace(sheet, columns=sheet.columns | {name: ours}), shown, compared
+
+
+def _evident_keys(
+    shared: dict[str, Key], named: Collection[str], repeaters: list[Ints]
+) -> list[str]:
+    """An id of both files; with their dates, and then their labels, where it repeats."""
+    # Saved row numbers agree whether or not the rows do.
+    usable = {name: key[0] for name, key in shared.items() if not names.is_index(name)}
+    times = [name for name, column in usable.items() if column.kind == "date" or column.counts_time]
+    ids = [
+        n
+        for n, c in usable.items()
+        if n not in times and (n in named or (names.is_code(n) and is_whole(c)))
+    ]
+    ids.sort(key=lambda name: not names.is_id(name))
+    labels = [
+        n
+        for n, c in usable.items()
+        if n not in ids and (c.kind == "category" or names.is_cyclical(n))
+    ]
+    choices = [*([name] for name in ids), ids, ids + times, ids + times + labels]
+    if not any(choices) and len(usable) == 1 and all(map(is_whole, usable.values())):
+        choices = [list(usable)]
+    if not any(choices):
         both = f"They share {listed(shared)}." if shared else "They share no column name."
         raise InputError(
             f"Cannot tell how to match the actuals to the predictions. {both} "
             "Name a column of both files with --id."
         )
     # An id that hardly ever repeats is the key, and its repeats are faults.
-    for choice in choices:
-        present = [codes[codes >= 0] for codes in _codes(choice)]
-        if all(map(all_differ, present)):
-            return choice
-        if all(len(np.unique(codes)) > 0.9 * len(codes) for codes in present):
+    for choice in filter(None, choices):
+        ours, theirs = _codes([shared[name] for name in choice])
+        # Horizons tell apart one series' rows too, and are no reason to leave out its dates.
+        ours = _with(ours, repeaters) if set(times) <= set(choice) else ours
+        counts = [np.bincount(codes + 1)[1:] for codes in (ours, theirs)]
+        if all(np.count_nonzero(count) > _NEARLY_ALL * count.sum() for count in counts):
             return choice
     return choices[-1]
 
 
-def _codes(keys: list[Key]) -> tuple[Ints, Ints]:
+def _codes(keys: Sequence[Key]) -> tuple[Ints, Ints]:
     """Equal codes for equal keys across both tables; -1 where a key is missing."""
-    combined = _key_codes(*keys[0])
-    for key in keys[1:]:
-        codes = _key_codes(*key)
-        missing = (combined < 0) | (codes < 0)
-        combined = pd.factorize(combined.astype(np.int64) * (codes.max() + 2) + codes)[0]
-        combined[missing] = -1
-    count = len(keys[0][0].values)
-    return combined[:count], combined[count:]
-
-
-def _key_codes(ours: Column, theirs: Column) -> Ints:
-    if {ours.kind, theirs.kind} == {"number", "category"}:
-        ours, theirs = _unpadded(ours), _unpadded(theirs)
-    if "category" not in (ours.kind, theirs.kind):
-        return pd.factorize(np.concatenate([ours.values, theirs.values]))[0]
-    groups = [
-        c if c.kind == "category" else as_groups(replace(c, decimals=0)) for c in (ours, theirs)
-    ]
-    first, second = (Text(column.values, column.labels) for column in groups)
-    if isinstance(first.labels, PackedLabels) and isinstance(second.labels, PackedLabels):
-        codes = factorize(np.concatenate([first.packed(), second.packed()]))[0]
-    else:
-        codes = pd.factorize(np.array([*first.labels, *second.labels], dtype=object))[0]
-    split = len(first.labels)
-    return np.concatenate([first.spread(codes[:split], -1), second.spread(codes[split:], -1)])
+    stacked = [stack(*(key if key[0].kind == key[1].kind else map(_unpadded, key))) for key in keys]
+    codes = combined([column.values for column in stacked])
+    codes[np.logical_or.reduce([missing(column) for column in stacked])] = -1
+    return codes[: len(keys[0][0].values)], codes[len(keys[0][0].values) :]
 
 
 def _unpadded(key: Column) -> Column:
     """A spreadsheet turns 007 into 7, so beside plain numbers they are the same key."""
-    if key.kind != "category":
-        return key
-    return replace(key, labels=[x.lstrip("0") or "0" if x.isdigit() else x for x in key.labels])
+    labels = [label.lstrip("0") or "0" if label.isdigit() else label for label in key.labels]
+    return replace(key, labels=labels, decimals=0)
+
+
+def _with(codes: Ints, others: list[Ints]) -> Ints:
+    return np.where(codes < 0, -1, combined([codes, *others])) if others else codes
+
+
+def _looked_up(wanted: Ints, codes: Ints, values: Ints) -> Ints:
+    """The value beside each wanted code; -1 where there is none."""
+    table = np.full(max(wanted.max(), codes.max()) + 2, -1)
+    table[codes] = values
+    table[-1] = -1  # a row without a key matches nothing
+    return table[wanted]
 
 
 def _refuse_repeats(codes: Ints, columns: list[Column], where: str) -> None:
@@ -187,5 +205,54 @@ def _refuse_repeats(codes: Ints, columns: list[Column], where: str) -> None:
         )
 
 
+def _refuse_other_dates(ours: Column, theirs: Column, rows: Ints) -> None:
+    """Last month's actuals have the same ids as this month's."""
+    if ours.kind != theirs.kind or not (ours.kind == "date" or ours.counts_time):
+        return
+    one, other = ours.values, theirs.values[rows]
+    if ours.kind == "date" and not all(np.nansum(values % DAY) for values in (one, other)):
+        one, other = one // DAY, other // DAY
+    if (differ := (rows >= 0) & (np.abs(one - other) > 0)).any():
+        row = int(differ.argmax())
+        raise InputError(
+            f"The files disagree about {quoted(ours.name)}: row {row + 1:,} of the predictions has "
+            f"{_key_text([ours], row)}, and its match {_key_text([theirs], rows[row])}. "
+            "Give the actuals for the same dates, or --ignore a column that means something else."
+        )
+
+
 def _key_text(columns: list[Column], row: int) -> str:
     return listed(column.text(column.values[row]) for column in columns)
+
+
+def _added(sheet: Sheet, actuals: Sheet, rows: Ints) -> dict[str, Cells]:
+    """The actuals' columns to add. A name that both tables have keeps one column."""
+    predicts = any(
+        names.strength(name, "predicted") >= names.LIKELY or names.is_from_tool(name)
+        for name in sheet.columns
+    )
+    alone = sum(not names.is_code(name) for name in sheet.columns) == 1
+    added = {}
+    for name, cells in actuals.columns.items():
+        twin = sheet.match(name)
+        if twin is None or (predicts and names.strength(twin, "predicted") < names.LIKELY):
+            added[twin or name] = cells
+        elif not predicts and not names.is_index(name):
+            # A competition entry has the target's own name; a shared feature has its values too.
+            ours, theirs = (
+                read_numbers(c).values for c in (sheet.columns[twin], _take(cells, rows))
+            )
+            if alone or (np.abs(ours - theirs) > 0).any():
+                added[twin + names.ACTUAL_SUFFIX] = cells
+            elif names.strength(twin, "actual"):
+                added[twin] = cells
+    return added
+
+
+def _take(cells: Cells, rows: Ints) -> Cells:
+    taken, lost = cells[rows], rows < 0
+    if isinstance(taken, Text):
+        return replace(taken, codes=np.where(lost, -1, taken.codes))
+    if isinstance(taken, Dates):
+        return replace(taken, seconds=np.where(lost, np.nan, taken.seconds))
+    return np.where(lost, np.nan, taken) if lost.any() else taken

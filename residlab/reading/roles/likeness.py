@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from residlab.reading.sheet import Sheet
 from residlab.reading.values.numbers import read_numbers
@@ -12,6 +13,9 @@ from residlab.reading.values.text import Text
 from residlab.table import Floats
 
 _SAMPLED_ROWS = 1000
+# Misses, as multiples of those of always guessing the median.
+CLOSE, TRACKING, GUESSING, SAME_SCALE = 0.5, 0.9, 1.15, 3
+_LARGEST = 1e300  # leaves room for sums and differences
 
 
 class Likeness:
@@ -23,55 +27,65 @@ class Likeness:
     def is_numeric(self, name: str) -> bool:
         cells = self._sheet.columns[name]
         if isinstance(cells, Text):
-            return seems(cells, spelling) and bool(np.isfinite(self._sample(name)).any())
-        return cells.dtype.kind != "M"
+            return seems(cells, spelling) and bool(np.isfinite(self.sample(name)).any())
+        return isinstance(cells, np.ndarray)
 
-    def _sample(self, name: str) -> Floats:
+    def is_flat(self, name: str) -> bool:
+        """Empty or constant, as a broken model's column is."""
+        cells = self._sheet.columns[name][self._rows]
+        if isinstance(cells, Text):
+            return len(cells.tidied().labels) < 2
+        return pd.Series(self.sample(name)).nunique() < 2
+
+    def sample(self, name: str) -> Floats:
         if name not in self._samples:
             cells = self._sheet.columns[name][self._rows]
-            if isinstance(cells, Text):
-                cells = read_numbers(cells.tidied(), self._sheet.style).values
-            self._samples[name] = cells.astype(np.float64)
+            values = read_numbers(cells.tidied() if isinstance(cells, Text) else cells).values
+            self._samples[name] = values.clip(-_LARGEST, _LARGEST)
         return self._samples[name]
 
-    def _both(self, one: str, other: str) -> tuple[Floats, Floats]:
-        first, second = self._sample(one), self._sample(other)
-        usable = np.isfinite(first) & np.isfinite(second)
-        return first[usable], second[usable]
+    def complete(self, *names: str) -> Floats:
+        """A row for each column, without the cases that any of them lacks."""
+        samples = np.array([self.sample(name) for name in names])
+        return samples[:, ~np.isnan(samples).any(axis=0)]
 
     def miss(self, actual: str, predicted: str) -> float:
         """The usual miss, as a multiple of that of always guessing the median actual."""
-        truth, guess = self._both(actual, predicted)
-        if len(truth) < 2:
-            return np.inf
-        with np.errstate(all="ignore"):
-            missed, spread = _usual(truth - guess), _usual(truth - np.median(truth))
-        return missed / spread if spread else np.inf
+        truth, guess = self.complete(actual, predicted)
+        spread = _usual(truth - np.median(truth)) if len(truth) else 0
+        return _usual(truth - guess) / spread if spread else np.inf
 
     def tracks(self, actual: str, predicted: str) -> bool:
-        return self.miss(actual, predicted) < 0.9
+        return self.miss(actual, predicted) < TRACKING
 
     def shares_scale(self, actual: str, predicted: str) -> bool:
         """As even a poor model does."""
-        return self.miss(actual, predicted) < 3 and self._is_near(actual, predicted)
+        miss = self.miss(actual, predicted)
+        if not GUESSING < miss < SAME_SCALE:
+            return miss <= GUESSING
+        sizes = [_usual(values) for values in self.complete(actual, predicted)]
+        return max(sizes) < 5 * min(sizes)
 
     def straddles(self, actual: str, predicted: str) -> bool:
         """Whether the misses fall on both sides, as a fitted model's do."""
-        truth, guess = self._both(actual, predicted)
+        truth, guess = self.complete(actual, predicted)
         return bool(max(np.mean(truth > guess), np.mean(truth < guess)) < 0.8)
 
-    def _is_near(self, actual: str, predicted: str) -> bool:
-        sizes = [_usual(values) for values in self._both(actual, predicted)]
-        return max(sizes) < 5 * min(sizes) or self.miss(actual, predicted) < 1.2
-
     def is_difference(self, residual: str, actual: str, predicted: str) -> bool:
-        saved, truth, guess = map(self._sample, (residual, actual, predicted))
+        saved, truth, guess = self.complete(residual, actual, predicted)
+        gaps = np.abs(np.abs(truth - guess) - np.abs(saved))
+        return bool(np.count_nonzero(gaps <= 0.02 * np.abs(saved)) > 0.8 * len(saved))
+
+    def is_error_of(self, name: str, actual: str, predicted: str) -> bool:
+        """Whether it ranks the rows as the error does: signed or not, absolute or relative."""
+        saved, truth, guess = self.complete(name, actual, predicted)
         with np.errstate(all="ignore"):
-            gap = np.abs(np.abs(truth - guess) - np.abs(saved))
-            return bool(np.mean(gap <= 0.02 * np.abs(saved)) > 0.8)
+            signed = np.array([truth - guess, (truth - guess) / truth, (truth - guess) / guess])
+            ranks = pd.DataFrame([saved, *signed, *np.abs(signed)]).T.corr("spearman")
+        return bool(ranks.iloc[0, 1:].abs().max() > 0.95)
 
 
 def _usual(values: Floats) -> float:
     """The mean size, without the largest few, which may be totals or typos."""
     sizes = np.sort(np.abs(values))
-    return float(sizes[: len(sizes) - len(sizes) // 20].mean())
+    return float(sizes[: len(sizes) - len(sizes) // 20].mean() or sizes.mean())

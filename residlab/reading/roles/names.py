@@ -7,22 +7,30 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from residlab.reading.vocabulary import fold, known, mentions, words
+from residlab.reading.vocabulary import fold, is_named, known, mentions, words
 
 SURE, LIKELY, POSSIBLE = 3, 2, 1
 ACTUAL_SUFFIX = " (actual)"  # for a target that has the same name in the file of actuals
+Pair = tuple[str, str]  # the names of an actual and a predicted column
 Side = Literal["actual", "predicted", ""]
 _STRENGTHS: tuple[tuple[Side, int, str], ...] = (
     ("predicted", SURE, "predicted.sure"),
     ("actual", SURE, "actual.sure"),
     ("predicted", LIKELY, "predicted.likely"),
     ("actual", LIKELY, "actual.likely"),
+    ("actual", LIKELY, "actual.doubtful"),
     ("actual", POSSIBLE, "actual.possible"),
 )
-ROLE_WORDS = ("predicted.sure", "predicted.likely", "actual.sure", "actual.likely")
+ROLE_WORDS = (
+    "predicted.sure",
+    "predicted.likely",
+    "actual.sure",
+    "actual.likely",
+    "actual.doubtful",
+)
+MODEL_WORDS = ("predicted.algorithms", "predicted.homonyms", "predicted.variants")
 _UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|_c0|__index_level_0__|level_0")
 _OPERATOR = re.compile(r" - |[−/]|minus|[ _]vs?[ _.]", re.IGNORECASE)
-_QUANTILE = re.compile(r"(?:^| )(?:[pq]|quantile|percentile) (0\.\d+|\d\d(?:\.\d)?|5|2\.5)(?: |$)")
 
 
 @dataclass(frozen=True)
@@ -54,10 +62,9 @@ def strength(name: str, side: str) -> int:
     return role.strength if role.side == side else 0
 
 
-def is_algorithm(name: str) -> bool:
-    """As "RandomForest" and "xgb_v2" are, and "forest_cover" is not."""
-    rest = set(words(name)) - known("predicted.algorithms", "predicted.variants", "names.filler")
-    return mentions(name, "predicted.algorithms") and all(word[0].isdigit() for word in rest)
+def is_bare(name: str) -> bool:
+    """A word for a role and nothing else, as in "y_true" and "forecast"."""
+    return bool(role_of(name).side) and not role_of(name).stem
 
 
 def hints_at_prediction(name: str) -> bool:
@@ -72,7 +79,7 @@ def is_from_tool(name: str) -> bool:
 
 def subject_of(name: str) -> frozenset[str]:
     """What a prediction says that it predicts: "price" in "xgb_price_pred_2"."""
-    rest = role_of(name).stem - known("predicted.algorithms", "predicted.variants")
+    rest = role_of(name).stem - known(*MODEL_WORDS)
     return frozenset(word for word in rest if not word[0].isdigit())
 
 
@@ -85,13 +92,6 @@ def compares_sides(name: str) -> bool:
 def is_about(name: str) -> bool:
     """As "forecast_horizon" is about a forecast."""
     return len(words(name)) > 1 and words(name)[-1] in known("names.about")
-
-
-def quantile_of(name: str) -> float | None:
-    """The level in names such as "pred_q90", "p10", "0.25" and "model-median"."""
-    if level := _QUANTILE.search(" ".join(words(name))) or re.fullmatch(r"(0\.\d+)", name):
-        return float(level[1]) if level[1].startswith("0.") else float(level[1]) / 100
-    return 0.5 if words(name)[-1:] == ("median",) else None
 
 
 def is_index(name: str) -> bool:
@@ -114,9 +114,11 @@ def is_code(name: str) -> bool:
 
 
 def names_a_moment(name: str) -> bool:
-    """As "order_date" and "timestamp_ms" do, and "day_sales" does not."""
+    """As "order_date" and "timestamp_ms" do, and "day_sales" and "wait_time" do not."""
     parts = [word for word in words(name) if word not in known("time.scales", "time.counter")]
-    return bool(parts) and parts[-1] in known("time.date")
+    if parts[-1:] == ["time"] and mentions(name, "time.durations"):
+        return False
+    return (bool(parts) and parts[-1] in known("time.date")) or is_named(name, "columns.cutoff")
 
 
 def is_cyclical(name: str) -> bool:

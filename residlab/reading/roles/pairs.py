@@ -1,36 +1,38 @@
-"""Which columns are the actual and the predicted values. In doubt it stops; it does not guess."""
+"""Each prediction with its actual column. In doubt it stops; it does not guess."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from residlab.errors import InputError
-from residlab.reading.messages import quoted
-from residlab.reading.roles import names
+from residlab.reading.messages import listed, quoted
+from residlab.reading.roles import bounds
 from residlab.reading.roles.actual import actual_for, namesake
+from residlab.reading.roles.byproducts import kind_beside
 from residlab.reading.roles.candidates import Candidates
-from residlab.reading.roles.derived import derived_columns, medians
-from residlab.reading.roles.models import Pair
-from residlab.reading.roles.names import ACTUAL_SUFFIX, LIKELY, SURE, role_of, strength
-from residlab.reading.sheet import Sheet
-from residlab.reading.vocabulary import mentions, words
+from residlab.reading.roles.names import LIKELY, SURE, Pair, is_bare, role_of, strength, subject_of
+from residlab.reading.roles.predicted import by_elimination, followers, recognised
+from residlab.reading.vocabulary import mentions
 from residlab.table import Note
 
 
-@dataclass(frozen=True)
-class Roles:
-    pairs: list[Pair]
-    left_out: dict[str, str]  # columns that explain nothing, each with its kind
-    notes: list[Note]
+@dataclass
+class Pairing:
+    pairs: list[Pair] = field(default_factory=list)
+    extras: dict[str, bounds.Extras] = field(default_factory=dict)  # by predicted column
+    left_out: dict[str, str] = field(default_factory=dict)  # what explains nothing, and its kind
+    notes: list[Note] = field(default_factory=list)
 
 
-def find_roles(
-    sheet: Sheet, actual: Sequence[str], predicted: Sequence[str], joined: Collection[str] = ()
-) -> Roles:
+def find_pairs(candidates: Candidates, actual: Sequence[str], predicted: Sequence[str]) -> Pairing:
     if len(actual) > 1 and len(actual) != len(predicted):
         raise InputError("Give one --actual, or one for each --predicted.")
-    candidates = Candidates(sheet, actual, predicted, joined)
+    found, notes = recognised(candidates, actual), list[Note]()
+    if not (found or predicted):
+        found = by_elimination(candidates, actual[0] if actual else None)
+    candidates.truths = [n for n in candidates.truths if n not in found and n not in predicted]
     if actual and predicted:
         pairs = list(zip(list(actual) * len(predicted), predicted, strict=False))
     elif predicted:
@@ -38,19 +40,22 @@ def find_roles(
             (namesake(candidates, n) or actual_for(candidates, predicted), n) for n in predicted
         ]
     else:
-        pairs = _pairs(candidates, actual[0] if actual else None)
+        pairs = _pairs(candidates, found, actual[0] if actual else None)
+        pairs = _with_followers(candidates, pairs, notes)
     for truth, guess in pairs:
         if truth == guess:
             raise InputError(f"{quoted(truth)} cannot be both --actual and --predicted.")
-    pairs = list(dict.fromkeys(pairs))
-    return Roles(pairs, _left_out(candidates, pairs), list(candidates.inferred.values()))
+    for name, side in candidates.inferred.items():
+        notes.append(Note("inferred", {"column": name, "side": side}))
+    return _with_the_rest(candidates, Pairing(list(dict.fromkeys(pairs)), notes=notes), found)
 
 
-def _pairs(candidates: Candidates, actual: str | None) -> list[Pair]:
-    found = candidates.predictions or _lesser_predictions(candidates, actual)
-    found = sorted(found, key=candidates.columns.index)
-    candidates.truths = [name for name in candidates.truths if name not in found]
-    targets = {name: truth for name in found if (truth := namesake(candidates, name))}
+def _pairs(candidates: Candidates, found: list[str], actual: str | None) -> list[Pair]:
+    targets = {}
+    for name in found:
+        with suppress(*([InputError] if actual else [])):  # the user has settled any doubt
+            if truth := namesake(candidates, name):
+                targets[name] = truth
     loose = [name for name in found if name not in targets]
     unmistakable = [name for name in loose if _is_unmistakable(name)]
     if actual:
@@ -77,6 +82,7 @@ def _is_unmistakable(name: str) -> bool:
 
 def _models(candidates: Candidates, actual: str, own: list[str], loose: list[str]) -> list[str]:
     """The predictions of this target, without those of other things, such as "estimated_age"."""
+    values = candidates.values
     plain = own + [name for name in loose if not role_of(name).stem]
     plain = plain or [name for name in loose if role_of(name).strength == SURE]
     return own + [
@@ -84,66 +90,67 @@ def _models(candidates: Candidates, actual: str, own: list[str], loose: list[str
         for name in loose
         if not plain
         or name in plain
-        or candidates.values.tracks(actual, name)
-        or (role_of(name).strength != LIKELY and candidates.values.shares_scale(actual, name))
-        # However far off they are, these are models.
-        or mentions(name, "predicted.algorithms", "predicted.variants")
-        or all(word[0].isdigit() for word in role_of(name).stem)
+        or not subject_of(name)  # a model, however far off it is
+        or values.tracks(actual, name)
+        or (
+            strength(name, "predicted") != LIKELY
+            and (values.shares_scale(actual, name) or values.is_flat(name))
+        )
     ]
 
 
-def _lesser_predictions(candidates: Candidates, actual: str | None) -> list[str]:
-    """Where no name says "prediction"."""
-    values = candidates.values
-    truths = [actual] if actual else [n for n in candidates.truths if strength(n, "actual")]
-    truths = [name for name in truths if not names.hints_at_prediction(name)] or truths
-    free = candidates.measures(name for name in candidates.unnamed if name not in truths)
-    hinted = [name for name in medians(candidates.columns) if name in candidates.derived]
-    hinted += [name for name in free if names.hints_at_prediction(name)]
-    truths = [name for name in truths if values.is_numeric(name)]
-    twins = [name for name in free if name + ACTUAL_SUFFIX in candidates.joined]
-    if twins or (candidates.joined and len(free) == 1):
-        return twins or free
-    if found := [n for n in hinted if any(values.shares_scale(truth, n) for truth in truths)]:
-        return [name for name in found if name not in candidates.derived] or found
-    if found := [*filter(names.is_from_tool, free), *_medians_of_columns(candidates)]:
-        return found
-    # Older PyCaret calls its prediction "Label", so that word is not enough to go by.
-    sure = [name for name in truths if name == actual or "label" not in words(name)]
-    # Nor is the suffix that a pandas merge adds.
-    sure = [n for n in sure if n == actual or f"{n.removesuffix('_y')}_x" not in candidates.columns]
-    if len(sure) == len(free) == 1 and values.tracks(sure[0], free[0]):
-        return [candidates.infer(free[0], "predicted")]
-    worded = [n for n in candidates.columns if strength(n, "predicted") == SURE and n != actual]
-    if worded := [n for n in worded if n not in candidates.derived and not names.is_about(n)]:
-        return worded  # not numbers: reading them will say so
-    raise candidates.doubt("predicted" if sure else "", free if sure else candidates.columns)
+def _with_followers(candidates: Candidates, pairs: list[Pair], notes: list[Note]) -> list[Pair]:
+    """No model is passed over for want of a known name."""
+    actual, models = pairs[0][0], [name for _, name in pairs]
+    if any(truth != actual for truth, _ in pairs) or candidates.inferred:
+        return pairs
+    free = candidates.measures(n for n in candidates.own if n != actual and n not in models)
+    others = followers(candidates, actual, models, free)
+    # Beside a column called the prediction, or named after the target, the rest are its inputs.
+    if any(
+        is_bare(n) or (strength(n, "predicted") and role_of(n).stem <= role_of(actual).stem)
+        for n in models
+    ):
+        added = [name for name in others if mentions(name, "predicted.rivals")]
+    elif others == free or all(mentions(name, "predicted.rivals") for name in others):
+        added = others
+    else:
+        raise InputError(
+            f"{listed(others)} may be models too, like {listed(models)}, as they follow "
+            f"{quoted(actual)} as well. Name each model with --predicted."
+        )
+    if added:
+        notes.append(Note("followers", {"columns": added}))
+    return [(actual, name) for name in candidates.own if name in models or name in added]
 
 
-def _medians_of_columns(candidates: Candidates) -> list[str]:
-    """As "demand_p50" is of "demand". A "demand_median" is more often a feature."""
-    return [
-        name
-        for name in medians(candidates.columns)
-        if "median" not in words(name)
-        and name.rpartition("_")[0] in candidates.columns
-        and candidates.values.is_numeric(name)
-    ]
-
-
-def _left_out(candidates: Candidates, pairs: list[Pair]) -> dict[str, str]:
+def _with_the_rest(candidates: Candidates, pairing: Pairing, found: list[str]) -> Pairing:
+    """Give each model its bounds, and leave out whatever else comes from a model."""
+    pairs, values = pairing.pairs, candidates.values
     used = {name for pair in pairs for name in pair}
-    values = candidates.values
     # A forecast of something else, on another scale, is an input that may explain the error.
     rivals = [
         name
-        for name in candidates.predictions
-        if name not in used
-        and (_is_unmistakable(name) or any(values.shares_scale(truth, name) for truth, _ in pairs))
+        for name in found
+        if name not in used and name not in candidates.bounds
+        if _is_unmistakable(name)
+        or not role_of(name).side
+        or any(values.shares_scale(t, name) for t, _ in pairs)
     ]
-    derived = derived_columns(candidates.columns, [*used, *rivals])
-    return {
-        name: kind
-        for name, kind in (dict.fromkeys(rivals, "prediction") | derived).items()
-        if name not in used and (kind == "component" or name[0] == "." or values.is_numeric(name))
-    }
+    everyone = pairs + [(pairs[0][0], name) for name in rivals]
+    owners = bounds.owners(candidates.bounds, everyone, values)
+    for pair in pairs:
+        members = [n for n in owners if n == pair[1] or (owners[n] == pair and n not in used)]
+        pairing.extras[pair[1]] = bounds.extras_of(pair[1], members, candidates.bounds, values)
+    for name in candidates.columns:
+        bound = name in owners or (name in candidates.bounds and ("-" in name or name in found))
+        kind = (
+            "prediction"
+            if name in rivals
+            else "bound"
+            if bound
+            else candidates.byproducts.get(name) or kind_beside(name, everyone, values)
+        )
+        if kind and name not in used and (kind == "component" or values.is_numeric(name)):
+            pairing.left_out[name] = kind
+    return pairing

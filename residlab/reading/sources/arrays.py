@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from residlab.errors import InputError
+from residlab.options import Options
 from residlab.reading import limits
 from residlab.reading.messages import listed
 from residlab.reading.sheet import Cells, Sheet
@@ -24,24 +25,31 @@ def are_names(value: Any) -> bool:
     return value is None or isinstance(value, str | int)
 
 
-def attach_arrays(
-    sheet: Sheet | None, source: Any, actual: Any, predicted: Any, features: Any
-) -> tuple[Sheet, Any, Any]:
-    """A sheet that holds the arrays too, and the names of the actual and predicted columns."""
-    given = {"actual": actual, "predicted": predicted}
+def with_arrays(sheet: Sheet | None, source: Any, options: Options) -> tuple[Sheet, Options]:
+    """A sheet that holds the options' arrays too, and options that name them instead."""
+    given = {"actual": options.actual, "predicted": options.predicted}
+    predicted, features = options.predicted, options.features
     if sheet is None and any(v is None or isinstance(v, str) for v in given.values()):
         raise InputError(
             "Give a file or a DataFrame, or else arrays for both actual= and predicted=."
         )
     arrays = {role: value for role, value in given.items() if sheet is None or not are_names(value)}
+    if not are_names(options.sample_weight):
+        arrays["sample_weight"] = options.sample_weight
+    if sheet is not None and not arrays and features is None:
+        return sheet, options
     members = predicted if isinstance(predicted, Mapping) else {}
     index = frames.shared_index(
         {"frame": source, **arrays, "features": features}
         | {f"predicted[{key!r}]": value for key, value in members.items()}
     )
     groups = {role: _columns(value, role) for role, value in arrays.items()}
-    if len(groups) == 2:
-        _match_outputs(groups, [frames.is_table(value) for value in arrays.values()])
+    if set(given) <= set(groups):
+        _match_outputs(groups, [frames.is_table(value) for value in given.values()])
+    if len(weights := groups.get("sample_weight", [])) > 1:
+        raise InputError("sample_weight= must have one value for each row.")
+    if weights:
+        groups["sample_weight"] = [("sample_weight", weights[0][1])]
     others = [] if sheet is None else list(sheet.columns.items())
     others += [] if features is None else _columns(features, "x")
     lengths = {(role, len(cells)) for role, group in groups.items() for _, cells in group}
@@ -58,11 +66,11 @@ def attach_arrays(
     ]
     if index is not None and sheet is None:
         named += frames.index_columns(index, {name for name, _ in named})
-    given |= {role: [name for name, _ in group] for role, group in groups.items()}
+    names: dict[str, Any] = {role: [name for name, _ in group] for role, group in groups.items()}
     whole = Sheet.of(named)
     if sheet is not None:
         whole = replace(sheet, columns=whole.columns, repeats=sheet.repeats | whole.repeats)
-    return whole, given["actual"], given["predicted"]
+    return whole, replace(options, **names)
 
 
 def _are_same(one: Cells, other: Cells | None) -> bool:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from residlab.reading import limits
-from residlab.reading.sheet import Cells
 from residlab.reading.sources.content import Stream
 from residlab.reading.sources.layout import Layout
 from residlab.reading.sources.lines import BadLine, data_lines
@@ -19,6 +18,7 @@ from residlab.reading.sources.plan import MISSING, Plan
 from residlab.reading.values.text import Text, byte_matrix
 from residlab.table import Ints
 
+Cells = np.typing.NDArray[Any] | Text
 # A column is None when it was planned as numbers and holds something else.
 Parsed = list[Cells | None]
 _LONGEST_QUOTED_LINES = 200

@@ -52,8 +52,11 @@ def _sheet(stream: Stream, layout: Layout) -> Sheet:
             _refuse_nameless(columns[i], layout)
     notes = (Note("lines_above", {"count": len(layout.above)}),) if layout.above else ()
     return Sheet.of(
-        ((name, columns[i]) for i, name in named),
-        style=plan.style,
+        (
+            (name, replace(cells, style=plan.style) if isinstance(cells, Text) else cells)
+            for name, cells in ((name, columns[i]) for i, name in named)
+        ),
+        typed_by_hand=True,
         decimals={layout.names[i]: places for i, places in plan.decimals.items()},
         notes=notes,
     )

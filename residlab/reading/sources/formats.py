@@ -11,12 +11,13 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from residlab.errors import InputError
 from residlab.reading import limits
 from residlab.reading.roles.names import role_of
-from residlab.reading.sheet import Sheet, is_numeric
+from residlab.reading.sheet import Sheet
 from residlab.reading.sources.content import Stream
 from residlab.reading.sources.delimited import read_delimited
 from residlab.reading.sources.frames import read_frame
@@ -141,7 +142,7 @@ def _read_worksheet(book: Any, name: str) -> Sheet:
 
 def _promise(sheet: Sheet) -> tuple[bool, int]:
     roles = {role_of(name).side for name in sheet.columns}
-    numbers = sum(map(is_numeric, sheet.columns.values()))
+    numbers = sum(isinstance(cells, np.ndarray) for cells in sheet.columns.values())
     return {"actual", "predicted"} <= roles, numbers * len(sheet)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from residlab.errors import InputError
 from residlab.reading import limits
 from residlab.reading.sheet import Cells, Sheet
+from residlab.reading.values.dates import Dates
 from residlab.reading.values.text import Text
 
 Named = tuple[str, Cells]
@@ -97,10 +98,9 @@ def cells_of(values: Any) -> Cells:
     series = values if isinstance(values, pd.Series) else pd.Series(values, copy=False)
     dtype = series.dtype
     if isinstance(dtype, pd.PeriodDtype):
-        return series.dt.to_timestamp().to_numpy()
+        return Dates.of(pd.DatetimeIndex(series.dt.to_timestamp()))
     if dtype.kind == "M":
-        dates = pd.DatetimeIndex(series)
-        return dates.tz_localize(None).to_numpy()
+        return Dates.of(pd.DatetimeIndex(series))
     if dtype.kind == "m":
         return series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
     if dtype.kind in "iu" and not series.hasnans:
@@ -134,8 +134,8 @@ def _printed(cell: Any) -> str | None:
 
 
 def _polars_cells(series: Any) -> Cells:
-    if getattr(series.dtype, "time_zone", None):
-        series = series.dt.replace_time_zone(None)
+    if zone := getattr(series.dtype, "time_zone", None):
+        return Dates.of(pd.DatetimeIndex(series.to_numpy(), tz="UTC").tz_convert(zone))
     exact = series.dtype.is_integer() and series.null_count()  # would become floats
     if series.dtype.is_nested() or (exact and (series.abs() > 2**53).any()):
         return cells_of(pd.Series(series.to_list(), dtype=object))

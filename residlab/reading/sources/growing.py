@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from residlab.reading.sheet import Cells
+from residlab.reading.sources.blocks import Cells
 from residlab.reading.values.text import PackedLabels, Text
 
 _INT32_LIMIT = 2**31 - 1

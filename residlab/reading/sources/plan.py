@@ -10,11 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from residlab.reading.sheet import Style
 from residlab.reading.sources.layout import Layout
 from residlab.reading.values.shapes import shape_of
 from residlab.reading.values.spelling import is_number, spelling
-from residlab.reading.values.text import WIDEST_PACKED, padded
+from residlab.reading.values.text import WIDEST_PACKED, Style, padded
 from residlab.reading.vocabulary import as_written
 
 MISSING = frozenset(("", *as_written("cells.missing")))

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from residlab.reading.sheet import Style
+from residlab.reading.sheet import Cells
+from residlab.reading.values.dates import Dates
 from residlab.reading.values.shapes import Alike, by_shape, whole_numbers
-from residlab.reading.values.spelling import Spelling, is_currency, spelling
+from residlab.reading.values.spelling import Spelling, is_currency, same_unit, spelling
 from residlab.reading.values.text import Text
+from residlab.reading.vocabulary import known
 from residlab.table import Floats, Mask
 
 _EXACT_DIGITS = 15
+_TYPOS = 0.01  # the share of cells that may end in stray letters
 _OTHER_MARK = {".": ",", ",": "."}
 Spelt = list[tuple[Alike, Spelling]]
 
@@ -22,15 +27,31 @@ Spelt = list[tuple[Alike, Spelling]]
 class Numbers:
     values: Floats  # NaN where missing or unreadable
     unreadable: Mask  # the rows that hold something else
-    units: Counter[str]  # how many labels have each
     unit: str = ""  # the one that was read; cells in other units are unreadable
+    mixed_units: tuple[str, ...] = ()  # if the others are too many to be typos
     decimal: str = ""  # the mark, where the column itself settles it
     doubt: str = ""  # a cell that could be read in two ways
-    assumed: str = ""  # a cell that was read by the custom of files like this one
+    assumed: bool = False  # the mark was read by the custom of files like this one
     code_like: bool = False  # has leading zeros, or more digits than a float holds
 
 
-def read_numbers(text: Text, style: Style) -> Numbers:
+def read_numbers(cells: Cells) -> Numbers:
+    if isinstance(cells, Text):
+        return _from_text(cells)
+    if isinstance(cells, Dates):
+        return Numbers(np.full(len(cells), np.nan), np.ones(len(cells), bool))
+    values = finite(cells.astype(np.float64, copy=False))
+    return Numbers(values, np.zeros(len(values), bool))
+
+
+def finite(values: NDArray[Any]) -> NDArray[Any]:
+    """With NaN for infinity; the same array if there is none."""
+    infinite = values.dtype.kind == "f" and np.isinf(values).any()
+    return np.where(np.isinf(values), np.nan, values) if infinite else values
+
+
+def _from_text(text: Text) -> Numbers:
+    style = text.style
     values = np.full(len(text.labels), np.nan)
     unreadable = np.zeros(len(values), bool)
     spelt: Spelt = []
@@ -39,14 +60,23 @@ def read_numbers(text: Text, style: Style) -> Numbers:
         unreadable[alike.positions] = True
         if spelled := spelling(alike.shape):
             spelt.append((alike, spelled))
-            units[spelled.unit] += len(alike.positions)
-    commonest = sorted(units, key=lambda unit: (not is_currency(unit), -units[unit]))
-    unit = commonest[0] if commonest else ""
-    spelt = [(alike, spelled) for alike, spelled in spelt if spelled.unit in ("", unit)]
+            if spelled.unit or alike.digits.any():  # zero is the same in any unit
+                units[spelled.unit] += len(alike.positions)
+    unit = min(units, key=lambda unit: (not is_currency(unit), -units[unit]), default="")
+    spelt = [
+        (a, spelled) for a, spelled in spelt if not spelled.unit or same_unit(spelled.unit, unit)
+    ]
+    others = [other for other in units if other and not same_unit(other, unit)]
+    scaling = {"%", *known("cells.multipliers")}
+    mixed = (
+        sum(units[other] for other in others) > max(1, _TYPOS * units.total())
+        or any(other in scaling or is_currency(other) for other in others)
+        or (unit in scaling and "" in units)
+    )
 
     proved = _proved_marks(spelt)
     decimal = settled = next(iter(proved)) if len(proved) == 1 else ""
-    doubt = assumed = ""
+    doubt, assumed = "", False
     if ambiguous := next(((a, s) for a, s in spelt if s.ambiguous), None):
         example, mark = text.labels[ambiguous[0].positions[0]].strip(), ambiguous[1].mark
         if not proved:
@@ -54,7 +84,7 @@ def read_numbers(text: Text, style: Style) -> Numbers:
         if not proved and not decimal:
             settled = _mark_by_neighbours(mark, spelt, unit, style.separator)
             decimal = settled or _customary_mark(mark, unit, style.separator)
-            assumed = example if decimal and "," in (mark, decimal) else ""
+            assumed = bool(decimal) and "," in (mark, decimal)
         doubt = "" if decimal else example
     for alike, spelled in spelt:
         values[alike.positions] = _values(alike, spelled, spelled.decimal or decimal or ".")
@@ -62,7 +92,7 @@ def read_numbers(text: Text, style: Style) -> Numbers:
     values[np.isinf(values)] = np.nan
     code_like = any(_is_code(alike, spelled) for alike, spelled in spelt)
     by_row = text.spread(values, np.nan), text.spread(unreadable, False)
-    return Numbers(*by_row, units, unit, settled, doubt, assumed, code_like)
+    return Numbers(*by_row, unit, tuple(units) if mixed else (), settled, doubt, assumed, code_like)
 
 
 def _proved_marks(spelt: Spelt) -> set[str]:

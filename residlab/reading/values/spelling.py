@@ -59,6 +59,10 @@ def is_currency(unit: str) -> bool:
     return unit.rstrip(".") in known("cells.currencies") or (len(symbols) == 1 and len(unit) <= 4)
 
 
+def same_unit(one: str, other: str) -> bool:
+    return one == other or not known("cells.signs").isdisjoint({f"{one}={other}", f"{other}={one}"})
+
+
 @lru_cache(maxsize=4096)
 def spelling(shape: str) -> Spelling | None:
     """None when the shape is not that of a number."""

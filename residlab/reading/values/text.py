@@ -40,6 +40,14 @@ class PackedLabels(Sequence[str]):
         return map(bytes.decode, self.packed.tolist())
 
 
+@dataclass(frozen=True)
+class Style:
+    """What a file as a whole says about how it writes numbers."""
+
+    separator: str = ","
+    decimal: str = ""  # empty when no column settles it
+
+
 @dataclass(frozen=True, eq=False)
 class Text:
     """Each row's code into `labels`; -1 is an empty cell. Labels may repeat until `tidied`."""
@@ -47,6 +55,7 @@ class Text:
     codes: Ints
     labels: Sequence[str]
     categorical: bool = False  # the source says so, even if the labels are numbers
+    style: Style = Style()
 
     @staticmethod
     def of_packed(packed: Packed) -> Text:
@@ -84,7 +93,7 @@ class Text:
             codes, packed = factorize(packed if kept.all() else packed[kept])
             recoded = np.full(len(kept), -1, np.int32)
             recoded[kept] = codes
-            text = Text(self.spread(recoded, -1), PackedLabels(packed))
+            text = replace(self, codes=self.spread(recoded, -1), labels=PackedLabels(packed))
             signed = packed.view(np.int8)  # bytes beyond ASCII are negative
             if not ((signed <= ord(" ")) & (signed != 0)).any():
                 return text
@@ -94,8 +103,8 @@ class Text:
         pairs = zip(trimmed, used.tolist(), strict=False)
         new = [seen.setdefault(label, len(seen)) if label and use else -1 for label, use in pairs]
         if len(seen) == len(new) and text.codes.dtype == np.int32:
-            return Text(text.codes, list(seen))
-        return Text(text.spread(np.array(new, np.int32), -1), list(seen))
+            return replace(text, labels=list(seen))
+        return replace(text, codes=text.spread(np.array(new, np.int32), -1), labels=list(seen))
 
 
 def padded(width: int) -> int:

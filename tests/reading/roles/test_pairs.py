@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import residlab
 from residlab.errors import InputError
 from tests.tables import read_table
 
@@ -72,7 +73,11 @@ def test_usual_names(header):
             "mpg~.fitted",
             "wt",
         ),
-        (".pred:P,.pred_lower:Q,.pred_upper:Q,price:A,area:a,.config:T", "price~.pred", "area"),
+        (
+            ".pred:P,.pred_lower:Q,.pred_upper:Q,price:A,area:a,.config:T",
+            "price~.pred",
+            "area .config",
+        ),
         ("ds:D,trend:Q,weekly:X,rain:X,rain_lower:X,rain_upper:X,yhat:P,y:A", "y~yhat", "ds"),
         (
             "unique_id:T,ds:D,y:A,Mine:P,Mine-lo-90:Q,Theta:Q,price:X",
@@ -80,7 +85,17 @@ def test_usual_names(header):
             "unique_id ds price",
         ),
         ("list:Q,sale:A,prediction_label:P", "sale~prediction_label", "list"),
-        ("x:X,y:X,z:X,price:A,prediction:P", "price~prediction", "x y z"),
+        ("x:X,y:X,price:A,prediction:P,resid:R", "price~prediction", "x y"),
+        ("y:A,ESOL:Q,RF:P,GC:Q", "y~ESOL y~RF y~GC", ""),
+        ("Real price:A,DNN 1:P,Own 56:Q", "Real price~DNN 1 Real price~Own 56", ""),
+        ("y:A,RF_basic:P,CatBoost_rich_fp:Q,size:X", "y~RF_basic y~CatBoost_rich_fp", "size"),
+        ("actual:A,predicted:P,challenger:Q,rent:Q", "actual~predicted actual~challenger", "rent"),
+        ("Close:A,Open:Q,High:Q,LSTM_pred_close:P", "Close~LSTM_pred_close", "Open High"),
+        ("actual:A,xgboost:a,baseline:P", "actual~xgboost actual~baseline", ""),
+        ("sales:A,actual_ly:Q,forecast:P", "sales~forecast", "actual_ly"),
+        ("y:A,pred:P,diff:X,variance:X,confidence:X", "y~pred", "diff variance confidence"),
+        ("y:A,xgb:P,lgbm:Q,xgb_error:R,xgb_std:X,h:X,lead:X", "y~xgb y~lgbm", "h lead"),
+        ("y:A,pred:P,dfb_x:X,cooks_d:X,hat_diag:X,student_resid:X,dffits:X", "y~pred", ""),
         ("price:A,fit:P,lwr:Q,upr:Q", "price~fit", ""),
         ("age:X,price:A,Scored Labels:P", "price~Scored Labels", "age"),
         ("demand:A,demand_p10:Q,demand_p50:P,demand_p90:Q", "demand~demand_p50", ""),
@@ -117,7 +132,7 @@ def test_usual_names(header):
             "actual~pred_with_age actual~pred_plain",
             "age",
         ),
-        ("y:A,RandomForest:P,xgb:Q,forest_cover:Q", "y~RandomForest y~xgb", "forest_cover"),
+        ("y:A,RandomForest:P,xgb:Q,forest_cover:X", "y~RandomForest y~xgb", "forest_cover"),
         ("actual:A,pred_old:P,forecast_new:Q", "actual~pred_old actual~forecast_new", ""),
         ("demand:A,demand_lag1:Q,xgb_demand_pred:P", "demand~xgb_demand_pred", "demand_lag1"),
         ("heat:A,power:a,power_pred:p,heat_pred:P", "power~power_pred heat~heat_pred", ""),
@@ -153,6 +168,12 @@ def test_models_and_features(header, expected, features):
         ("actual:A,observed:Q,predicted:P", "--actual"),
         ("price:A,list_price:Q,prediction:P", "--actual"),
         ("age:X,prediction:P", "--actuals"),
+        ("x:X,y:X,price:A,prediction:P", "'y', 'price'"),
+        ("revenue:A,revenue_target:Q,revenue_forecast:P", "'revenue', 'revenue_target'"),
+        ("sales:A,target:Q,forecast:P", "'target', 'sales'"),
+        ("final:A,test_score:Q,predicted:P", "'final', 'test_score'"),
+        ("wait:A,response_time:Q,predicted:P", "'response_time', 'wait'"),
+        ("y:A,age:X,RF:P,Weave:Q", "'Weave' may be models too, like 'RF'"),
         ("income:N,prediction:P", "--actuals"),
         ("income:N,.pred:P", "--actuals"),
         ("area:L,prediction:P", "--actuals"),
@@ -171,6 +192,22 @@ def test_models_and_features(header, expected, features):
 def test_doubt_stops_and_names_the_option(read, header, option):
     with pytest.raises(InputError, match=option):
         read(frame(header).to_csv(index=False))
+
+
+@pytest.mark.parametrize("broken", [None, np.nan, "failed"])
+@pytest.mark.parametrize("name", ["predicted", "xgboost", "pred_rf"])
+def test_a_broken_prediction_is_never_replaced(name, broken):
+    with pytest.raises(InputError, match=name):
+        read_table(frame("actual:A,baseline:P,lasso:Q").assign(**{name: broken}))
+
+
+def test_only_values_make_an_actual_inferred_and_no_gate_stands_on_it():
+    for header in ("price:A,price_pred:P", "price:A,.fitted:P,.resid:R"):
+        assert not read_table(frame(header)).models[0].actual_inferred
+    report = residlab.diagnose(frame("price:A,prediction:P"))
+    assert "price was taken, from its values" in str(report)
+    with pytest.raises(InputError, match="--actual"):
+        report.fail_on("rmse>1000")
 
 
 def test_one_option_is_enough():

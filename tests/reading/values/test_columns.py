@@ -1,7 +1,7 @@
 import pytest
 
 from residlab.errors import InputError
-from tests.reading.tables import feature, lines, notes, texts, with_column
+from tests.reading.tables import feature, labels, lines, notes, texts, with_column
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from tests.reading.tables import feature, lines, notes, texts, with_column
 def test_labels_stay_as_written(read, cells):
     column = feature(read(with_column("tag", cells)), "tag")
     assert column.kind == "category"
-    assert texts(column)[: len(cells)] == cells
+    assert labels(column)[: len(cells)] == cells
 
 
 def test_labels_that_look_alike_are_one(read):
@@ -76,26 +76,16 @@ def test_a_named_id_beats_the_index_and_keeps_its_zeros(read):
     assert (table.ids.name, texts(table.ids)[7], table.features) == ("order_id", "0007", ())
 
 
-@pytest.mark.parametrize(
-    ("name", "cell"),
-    [
-        ("email", "u{i}@x.org"),
-        ("user_id", "u{i}@x.org"),
-        ("name", "Ann {i}"),
-        ("phone number", "555{i}"),
-        ("", "Ann {i}"),
-    ],
-)
-def test_a_personal_column_is_the_id_only_on_request(read, name, cell):
-    content = lines(f"{name},actual,predicted", cell + ",{a},{p}")
-    assert read(content).ids is None
-    assert read(content, id=name or "index").ids is not None
+def test_an_id_is_shown_only_on_request(read):
+    content = lines("user_id,actual,predicted", "u{i}@x.org,{a},{p}")
+    assert (read(content).ids.name, read(content).shown) == ("user_id", ())
+    assert texts(read(content, id="user_id").shown[0])[0] == "u0@x.org"
 
 
 def test_show_and_ignore(read):
-    content = lines("id,actual,predicted,shop,Shop2,error", "{i},{a},{p},{s},{s},1")
-    table = read(content, show=["error", "shop", "Shop2"], ignore=["shop2", "id"])
-    assert [column.name for column in table.shown] == ["error", "shop"]
+    content = lines("id,actual,predicted,shop,Shop2,pred_error", "{i},{a},{p},{s},{s},{a}")
+    table = read(content, show=["pred_error", "shop", "Shop2"], ignore=["shop2", "id"])
+    assert [column.name for column in table.shown] == ["pred_error", "shop"]
     assert [column.name for column in table.features] == ["shop"]
     assert table.ids is None
     with pytest.raises(InputError, match="Did you mean 'shop'"):

@@ -86,19 +86,6 @@ def test_dates_in_both_orders_are_not_misread(read):
     assert "dates_unread" in notes(table)
 
 
-@pytest.mark.parametrize(
-    ("cell", "form"),
-    [
-        ("2024-01-31", ""),
-        ("01/31/2024", ""),
-        ("31 Jan 2024", ""),
-        ("31/01/2024", "dmy"),
-        ("99/01/31", "ymd"),
-        ("1706659200000", "ms"),
-        ("20240131", "yyyymmdd"),
-        ("45322", "spreadsheet"),
-    ],
-)
-def test_a_date_column_keeps_how_it_was_written(read, cell, form):
-    column = feature(read(with_column("date", [cell])), "date")
-    assert (column.kind, column.date_form) == ("date", form)
+@pytest.mark.parametrize("name", ["latency_time", "job_time"])
+def test_a_duration_is_no_date(read, name):
+    assert feature(read(with_column(name, [1_200_000_000, 2_900_000_000])), name).kind == "number"

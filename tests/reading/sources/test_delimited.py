@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from residlab.errors import InputError
-from tests.reading.tables import feature, notes, texts
+from tests.reading.tables import feature, labels, notes, texts
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 ROWS = 900
@@ -31,7 +31,7 @@ def long_table(cell):
     ids=["leading zero", "letters", "long cell", "empty at first", "booleans", "many labels"],
 )
 def test_what_the_first_rows_did_not_show_is_kept_as_written(read, cell):
-    assert texts(feature(read(long_table(cell)), "extra")) == [cell(i) for i in range(ROWS)]
+    assert labels(feature(read(long_table(cell)), "extra")) == [cell(i) for i in range(ROWS)]
 
 
 def test_whole_numbers_may_turn_large_fractional_or_missing(read):
@@ -46,7 +46,6 @@ def test_a_late_word_among_the_targets_is_counted(read):
         "column": "actual",
         "count": 1,
         "row": 901,
-        "example": "failed",
     }
 
 
@@ -78,9 +77,7 @@ SPELLINGS = {
     "tensor": "tensor([{}])".format,
 }
 cents = st.integers(-(10**9), 10**9).map(lambda count: count / 100)
-labels = st.sampled_from(
-    ["NA", "None", "007", "$", "a,b", "a;b", 'a "b"', "a\nb", "東京", "<i>", ""]
-)
+tags = st.sampled_from(["NA", "None", "007", "$", "a,b", "a;b", 'a "b"', "a\nb", "東京", "<i>", ""])
 
 
 @settings(
@@ -91,7 +88,7 @@ labels = st.sampled_from(
     suppress_health_check=list(HealthCheck),
 )
 @given(
-    rows=st.lists(st.tuples(cents, cents, labels), min_size=1, max_size=80),
+    rows=st.lists(st.tuples(cents, cents, tags), min_size=1, max_size=80),
     spelling=st.sampled_from(list(SPELLINGS)),
     separator=st.sampled_from(",;\t|"),
     line_end=st.sampled_from(["\n", "\r\n"]),

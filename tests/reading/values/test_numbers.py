@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 from residlab.errors import InputError
-from residlab.reading.sheet import Style
 from residlab.reading.values.numbers import read_numbers
 from residlab.reading.values.text import Text
 from tests.reading.tables import notes
 
 
-def numbers(*cells, style=None):
-    return read_numbers(Text(np.arange(len(cells)), list(cells)), style or Style())
+def numbers(*cells):
+    return read_numbers(Text(np.arange(len(cells)), list(cells)))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +105,7 @@ def test_fractions_beside_percentages_are_brought_to_their_scale(read):
 def test_a_typo_is_not_a_unit(read):
     table = read("actual,predicted\n1,1\n2,2\n1O,10\n4,4\n")
     assert np.isnan(table.models[0].actual[2])
-    assert notes(table)["unreadable"]["example"] == "1O"
+    assert notes(table)["unreadable"] == {"column": "actual", "count": 1, "row": 3}
 
 
 @pytest.mark.parametrize(
