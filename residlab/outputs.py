@@ -18,7 +18,9 @@ STANDARD_STREAM = "-"
 # No output has these endings, so such a file was named by a slip, as in `--json old.csv new.csv`.
 _TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".jsonl", ".ndjson"}
 
-Identity = tuple[int, int]  # device and inode, which every link to a file shares
+# The device and inode, which every link to a file shares. Some network drives give every file
+# inode 0, and there the full path stands in.
+Identity = tuple[int, int | str]
 
 
 @dataclass(frozen=True)
@@ -121,13 +123,14 @@ def _identity(file: Path | int) -> Identity | None:
     with suppress(OSError, ValueError):
         found = os.stat(file)
         if stat.S_ISREG(found.st_mode):
-            return found.st_dev, found.st_ino
+            place = str(file) if isinstance(file, int) else os.path.realpath(file)
+            return found.st_dev, found.st_ino or os.path.normcase(place)
     return None
 
 
 def _is_stdout(path: Path) -> bool:
     try:
-        return os.path.samestat(path.stat(), os.fstat(1))
+        return bool((found := path.stat()).st_ino) and os.path.samestat(found, os.fstat(1))
     except OSError:
         return False
 

@@ -100,3 +100,21 @@ def test_a_named_pipe_is_written_to_and_not_replaced():
         outputs.write(dict.fromkeys(places("pipe"), "text"))
     assert received.result() == "text"
     assert Path("pipe").is_fifo()
+
+
+def test_files_without_inodes_are_told_apart_by_their_paths(tmp_path, monkeypatch):
+    def without_inode(stat):
+        def changed(*args, **options):
+            mode, _, _, *rest = stat(*args, **options)
+            return os.stat_result((mode, 0, 0, *rest))
+
+        return changed
+
+    source, page = tmp_path / "model.txt", tmp_path / "report.html"
+    source.touch(), page.touch()
+    for name in ("stat", "fstat"):
+        monkeypatch.setattr(os, name, without_inode(getattr(os, name)))
+    inputs = outputs.identities([source])
+    assert outputs.destinations([str(page)], inputs)[0].file == page
+    with pytest.raises(InputError, match="overwrite an input"):
+        outputs.destinations([str(tmp_path / "." / source.name)], inputs)

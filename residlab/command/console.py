@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import TextIO
 
 QUIET_SECONDS = 1.5  # runs shorter than this show no progress
-ERASE_LINE = "\r\x1b[K"
 _STAND_INS = {"→": "->", "−": "-", "·": "|", "²": "2", "×": "x", "…": "..."}
 
 
@@ -27,6 +26,15 @@ def tell(text: str, stream: TextIO) -> None:
 def complain(message: str) -> None:
     with suppress(OSError):  # there is nowhere left to say so
         tell(f"residlab: {message}", sys.stderr)
+
+
+def blank_line() -> str:
+    """Clears the terminal's line with spaces, as older Windows consoles print escape codes."""
+    return f"\r{' ' * _width()}\r"
+
+
+def _width() -> int:
+    return shutil.get_terminal_size().columns - 1
 
 
 def _is_control(character: str) -> bool:
@@ -58,10 +66,9 @@ class Progress:
         start = time.monotonic()
         if self._done.wait(QUIET_SECONDS):
             return
-        width = shutil.get_terminal_size().columns - 1
         with suppress(OSError):
             while not self._done.is_set():
                 line = f"{self._step}... {time.monotonic() - start:.0f} s"
-                print(ERASE_LINE + line[:width], end="", file=sys.stderr, flush=True)
+                print(blank_line() + line[: _width()], end="", file=sys.stderr, flush=True)
                 self._done.wait(0.25)
-            print(ERASE_LINE, end="", file=sys.stderr, flush=True)
+            print(blank_line(), end="", file=sys.stderr, flush=True)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from residlab.command.console import ERASE_LINE
+from residlab.command.console import blank_line
 
 INTERRUPTED = 130
 
@@ -58,7 +58,7 @@ def _prepare() -> None:
 def _stop(*_: object) -> NoReturn:
     """Libraries turn KeyboardInterrupt into other errors, or wait for their threads."""
     with suppress(OSError):
-        os.write(2, f"{ERASE_LINE if os.isatty(2) else ''}residlab: Interrupted.\n".encode())
+        os.write(2, f"{blank_line() if os.isatty(2) else ''}residlab: Interrupted.\n".encode())
     os._exit(INTERRUPTED)
 
 

@@ -74,7 +74,7 @@ def test_a_long_run_shows_progress_on_a_terminal_and_stops_on_ctrl_c():
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
-    assert os.read(screen, 10_000).endswith(b"\r\x1b[Kresidlab: Interrupted.\r\n")
+    assert os.read(screen, 10_000).endswith(b" \rresidlab: Interrupted.\r\n")
     os.close(screen)
     assert Path("stdin-report.html").read_text() == "earlier"
 
