@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -110,10 +111,17 @@ class Keys:
 
 def combined(columns: Iterable[np.typing.ArrayLike]) -> Ints:
     """Rows numbered in order of appearance, alike where they agree on every column."""
-    codes, *others = map(_number, columns)
+    codes, *others = (_small(np.asarray(column)) for column in columns)
     for other in others:
-        codes = _number(other * (codes.max(initial=0) + 1) + codes)
-    return codes
+        codes = _number(codes * (other.max(initial=0) + 1) + other)
+    return codes if others else _number(codes)
+
+
+def _small(values: np.typing.NDArray[Any]) -> Ints:
+    """As small whole numbers. Those that already are need no hashing."""
+    if values.dtype.kind == "i" and np.abs(values).max(initial=0) < len(values):
+        return values.astype(np.intp) - values.min()
+    return _number(values)
 
 
 def _number(values: np.typing.ArrayLike) -> Ints:

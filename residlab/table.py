@@ -34,7 +34,7 @@ class Column:
     counts_time: bool = False  # a number such as a year or a step
     decimals: int = 0  # how a number column writes its whole numbers: 1 for "4.0"
     # How the source wrote a date column: "s", "ms", "us" or "ns" for Unix times, "spreadsheet",
-    # "yyyymmdd", a strptime format for each spelling on a line of its own, or "" for real dates.
+    # "yyyymmdd", "period", a format for each spelling on a line of its own, or "" for real dates.
     date_form: str = ""
     # From a label's code to what outputs show instead of it; empty if the label is not private.
     stand_in: Callable[[int], str] | None = None
@@ -92,6 +92,17 @@ class History:
 
 
 @dataclass(frozen=True, eq=False)
+class Fit:
+    """What a fitted model knows of its own fit. Each array has NaN in the rows that it dropped."""
+
+    design: Floats  # a row for each data row, and a column for each name
+    names: tuple[str, ...]
+    weights: Floats | None = None  # those of weighted least squares, or a GLM's working weights
+    pearson: Floats | None = None  # a GLM's Pearson residuals
+    dispersion: float | None = None  # a GLM's scale
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     """One prediction column and its target, over every data row; unusable cells are NaN."""
 
@@ -108,6 +119,7 @@ class Model:
     # Models stacked in one column are set side by side, and each case then has a data row of its
     # own for each model: this one's position, or -1 where it lacks the case.
     positions: Ints | None = None
+    fit: Fit | None = None
 
     def usable(self) -> Mask:
         return np.isfinite(self.actual) & np.isfinite(self.predicted)

@@ -1,4 +1,4 @@
-"""From a source and the user's options to one sheet, and the names chosen in it."""
+"""The steps from a source to a table, in order."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from typing import Any
 
 from residlab.errors import InputError
 from residlab.options import Options
-from residlab.reading.messages import quoted
+from residlab.reading.choices import DERIVED_HORIZON, Choices
 from residlab.reading.roles.candidates import Candidates
-from residlab.reading.roles.casting import ROLES, Choices, make_table
+from residlab.reading.roles.casting import make_table
 from residlab.reading.roles.joining import join
 from residlab.reading.roles.names import ACTUAL_SUFFIX
 from residlab.reading.roles.pairs import find_pairs
 from residlab.reading.sheet import Sheet
 from residlab.reading.sources.arrays import with_arrays
 from residlab.reading.sources.files import read_source, source_name
+from residlab.reading.sources.fitted import from_model, is_model
 from residlab.table import Table
 
-_NEEDED = ("actual", "predicted", "by", "lower", "upper", *ROLES)
 _FLAGS = "|".join(field.name.replace("_", "-") for field in fields(Options))
 
 
@@ -39,46 +39,44 @@ def read_table(
     `compared` suits that newer table: a name to ignore may be the baseline's alone.
     """
     with _options_as_keywords(not source_name(source)):
+        fit = None
+        if is_model(source):
+            source, options, fit = from_model(source, options)
         given = None if source is None else read_source(source, options.encoding)
         sheet, options = with_arrays(given, source, options)
         sheet = _with_rows(sheet)
-        chosen = {o: _several(getattr(options, o)) for o in (*_NEEDED, "id", "show", "ignore")}
-        joined = None
+        chosen, joined = Choices.as_written(options), None
         if options.actuals is not None and not (lenient and _has_own_actuals(sheet, chosen)):
             joined = join(sheet, _read_actuals(options), source_name(options.actuals), chosen)
             sheet = joined.sheet
             renamed = {name.removesuffix(ACTUAL_SUFFIX): name for name in joined.added}
             chosen["actual"] = [renamed.get(name, name) for name in chosen["actual"]]
-        spellings = {name: sheet.spellings(name) for name in chosen.pop("ignore")}
-        lacking = {n: sheet.refusal(n, "--ignore") for n, found in spellings.items() if not found}
+        absent = [name for name in chosen["ignore"] if not sheet.spellings(name)]
+        lacking = {name: sheet.refusal(name, "--ignore") for name in absent}
         if lacking and not (lenient or compared):
-            raise InputError(next(iter(lacking.values())))
-        ignored = {name for found in spellings.values() for name in found}
-        found = _found(sheet, chosen, lenient)
-        if needed := ignored.intersection(name for option in _NEEDED for name in found[option]):
-            raise InputError(f"{quoted(min(needed))} is needed, so it cannot be given to --ignore.")
-        found = {option: [n for n in names if n not in ignored] for option, names in found.items()}
-        table = make_table(sheet.without(ignored), found, options, joined, lenient)
-        return replace(table, source=source_name(source), lacking=lacking)
+            raise InputError(lacking[absent[0]])
+        found = chosen.found_in(sheet, lenient)
+        if fit:  # its predictors are just that, whatever they are called
+            found["features"] = [
+                n for n in sheet.columns if n not in found.of("actual", "predicted")
+            ]
+        table = make_table(sheet.without(found["ignore"]), found, options, joined)
+        if not lenient:
+            _refuse_idle_options(table, sheet, found, options)
+        models = tuple(replace(model, fit=fit) for model in table.models)
+        return replace(table, source=source_name(source), models=models, lacking=lacking)
 
 
-def _found(sheet: Sheet, chosen: Choices, lenient: bool) -> Choices:
-    """The columns that the user's names stand for. A back-test's horizon may be still to come."""
-    return {
-        option: [
-            sheet.match(name)
-            or (name if to_come else sheet.find(name, f"--{option.replace('_', '-')}"))
-            for name in names
-            if (to_come := option in ("by", "show") and name == "horizon")
-            or not lenient
-            or sheet.match(name)
-        ]
-        for option, names in chosen.items()
-    }
+def _refuse_idle_options(table: Table, sheet: Sheet, found: Choices, options: Options) -> None:
+    if options.level and not any(model.bands for model in table.models):
+        raise InputError("--level needs an interval. Name its columns with --lower and --upper.")
+    for option in ("by", "show"):
+        if DERIVED_HORIZON in set(found[option]) - set(sheet.columns) and not table.roles.horizon:
+            raise InputError(sheet.refusal(DERIVED_HORIZON, f"--{option}"))
 
 
 def _has_own_actuals(sheet: Sheet, chosen: Choices) -> bool:
-    found, candidates = _found(sheet, chosen, lenient=True), Candidates(sheet, (), ())
+    found, candidates = chosen.found_in(sheet, lenient=True), Candidates(sheet, (), ())
     try:
         pairs = find_pairs(candidates, found["actual"], found["predicted"]).pairs
     except InputError:
@@ -97,12 +95,6 @@ def _with_rows(sheet: Sheet) -> Sheet:
     if not len(sheet):
         raise InputError("The table has no rows. It needs a row for each prediction.")
     return sheet
-
-
-def _several(names: Any) -> list[Any]:
-    if names is None:
-        return []
-    return [names] if isinstance(names, str | int) else list(names)
 
 
 @contextmanager

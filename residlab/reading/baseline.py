@@ -12,6 +12,7 @@ from residlab.errors import InputError
 from residlab.options import Options
 from residlab.reading.assembly import read_table
 from residlab.reading.sources.arrays import are_names
+from residlab.reading.sources.fitted import from_model, is_model
 from residlab.table import Table
 
 
@@ -28,7 +29,12 @@ def read_tables(source: Any, baseline: Any, options: Options) -> tuple[Table, Ta
 
 def _read_baseline(baseline: Any, source: Any, options: Options, new: Table) -> Table:
     try:
-        if _is_values(baseline, options.predicted):
+        if is_model(baseline):
+            if options.features is not None and (is_model(source) or source is None):
+                return read_table(baseline, replace(options, predicted=None), compared=True)
+        elif _is_values(baseline, options.predicted):
+            if is_model(source):
+                source, options, _ = from_model(source, options)
             old = read_table(source, replace(options, predicted=baseline), compared=True)
             # Any bounds beside the values are the new model's, and so is the aim that they imply.
             aim = new.models[0].objective

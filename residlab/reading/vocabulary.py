@@ -8,6 +8,8 @@ import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
+from residlab.reading.limits import MAX_COLUMNS
+
 _VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-zß-ÿа-я])(?=[A-ZÀ-ÞА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -52,7 +54,7 @@ def _unspaced_words() -> re.Pattern[str]:
     return re.compile("|".join(sorted(found, key=lambda word: (-len(word), word))))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2 * MAX_COLUMNS)
 def words(name: str) -> tuple[str, ...]:
     """The folded words of a name: "ActualPrice_2" gives actual, price and 2."""
     spaced = fold(_CAMEL_HUMP.sub(" ", name))

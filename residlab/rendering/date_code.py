@@ -23,9 +23,10 @@ def parse_dates(column_code: str, date_form: str) -> str:
         return f'pd.to_datetime({column_code}, unit="D", origin="1899-12-30").dt.round("s")'
     if date_form == "yyyymmdd":
         return f'pd.to_datetime({column_code}.astype("Int64").astype("string"), format="%Y%m%d")'
-    if not date_form:  # dates or periods already, perhaps in a time zone
-        text = rf'{column_code}.astype("string").str.replace(r"[-+]\d\d:\d\d$|/.*", "", regex=True)'
-        return f'pd.to_datetime({text}, format="mixed")'
+    if date_form == "period":
+        return f"{column_code}.dt.to_timestamp()"
+    if not date_form:
+        return f"pd.to_datetime({column_code}).dt.tz_localize(None)"
     # Whatever strptime cannot read is first rewritten as something that it can.
     changes = {
         rf"(?<![^\W\d]){name}(?![^\W\d])": f"{int(month):02}"
@@ -39,7 +40,7 @@ def parse_dates(column_code: str, date_form: str) -> str:
         changes[r"(?i)(?<=[\d ])([ap])\.? ?m\.?"] = r"\1m"
     plain = _MONTH_NAME.sub("%m", date_form).replace("%z", "").replace("%q", "m%m")
     formats = list(dict.fromkeys(form.strip() for form in plain.split("\n")))
-    text = f"{column_code}.str.strip()"
+    text = f"{column_code}.astype(str).str.strip()"
     if changes:
         pairs = ", ".join(f'r"{old}": r"{new}"' for old, new in changes.items())
         text += f".replace({{{pairs}}}, regex=True)"

@@ -1,6 +1,5 @@
 import pytest
 
-from residlab.reading.sources import delimited
 from tests.tables import read_table
 
 
@@ -22,5 +21,4 @@ def read(save):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a small file take the path of a huge one."""
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2000)
-    monkeypatch.setattr(delimited, "_FEWEST_BYTES_A_COLUMN", 1)
+    monkeypatch.setattr("residlab.reading.sources.content.CHUNK", 100)

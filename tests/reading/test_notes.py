@@ -11,6 +11,7 @@ SENTENCES = [
     (Note("encoding", {"name": "cp1252"}), "read as cp1252"),
     (Note("worksheet", {"name": "Results"}), "“Results” was read"),
     (Note("followers", {"columns": ["GC", "Weave"]}), "GC and Weave"),
+    (Note("not_scored", {"columns": ["rent"]}), "as a model: rent."),
     (Note("stacked", {"columns": ["model"], "count": 3}), "3 labels of model"),
     (Note("weights", {"column": "w" * 99}), "weighted by wwwwwwwwwwwwwwwwwwwwwwwwww…"),
     (Note("lines_above", {"count": 1}), "Skipped 1 line above"),

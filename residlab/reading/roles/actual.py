@@ -18,6 +18,8 @@ from residlab.reading.roles.names import (
 )
 from residlab.reading.vocabulary import mentions, words
 
+_MOST_RESIDUALS = 4  # the plainest names are tried, as a wide table has many a "_diff"
+
 
 def namesake(candidates: Candidates, predicted: str) -> str | None:
     """The column that a prediction is named after: "demand" for "xgb_demand_pred"."""
@@ -121,6 +123,7 @@ def _unless_disputed(candidates: Candidates, named: str, predictions: Sequence[s
 def _by_residual(candidates: Candidates, predictions: Sequence[str]) -> list[str]:
     """A saved residual gives the actual away."""
     saved = [name for name in candidates.columns if mentions(name, "derived.residual")]
+    saved = sorted(saved, key=lambda name: len(words(name)))[:_MOST_RESIDUALS]
     is_difference = candidates.values.is_difference
     return [
         name

@@ -11,6 +11,7 @@ import pandas as pd
 
 from residlab.errors import InputError
 from residlab.keys import as_labels, combined
+from residlab.reading.choices import DERIVED_HORIZON
 from residlab.reading.messages import quoted
 from residlab.reading.roles import names
 from residlab.reading.roles.periods import Calendar, horizons
@@ -175,7 +176,7 @@ def _complete(
         origins = pd.Series(calendar.back(1)).groupby(starts).transform("min").to_numpy()
     elif origins is None and counts is not None and time.kind == "date" and not (counts % 60).any():
         origins = time.values - counts if counts.all() else None  # a duration, in seconds
-    name = horizon.name if horizon else "horizon"
+    name = horizon.name if horizon else DERIVED_HORIZON
     if origins is not None and (counts is None or not np.min(counts) <= 1):
         counts = horizons(calendar, time, origins, series).astype(np.float64)
     assert counts is not None

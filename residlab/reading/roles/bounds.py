@@ -37,6 +37,11 @@ class Extras:
 
     bands: list[tuple[float | None, str, str]] = field(default_factory=list)
     quantiles: dict[float, str] = field(default_factory=dict)
+    own_level: float | None = None  # if the model's own column is a quantile
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.quantiles.values(), *(name for band in self.bands for name in band[1:])]
 
 
 def find_bounds(columns: Collection[str]) -> dict[str, Bound]:
@@ -130,7 +135,8 @@ def _is_credible(name: str, bound: Bound, pair: Pair, values: Likeness) -> bool:
     own = set(words(pair[1])) - set(words(pair[0])) - known("names.filler")
     if name == pair[1] or role_of(name).side == "predicted" or _wording(bound.family) & own:
         return values.is_numeric(name) or values.is_flat(name)
-    if mentions(name, "bounds.low", "bounds.high") or (bound.family and "median" in words(name)):
+    everyday = mentions(name, "bounds.low", "bounds.high") and not mentions(name, "bounds.filler")
+    if everyday or (bound.family and "median" in words(name)):
         return False
     guess, edge = values.complete(pair[1], name)
     if len(guess) < 2 or not (np.ptp(guess) and np.ptp(edge)):
@@ -144,6 +150,8 @@ def _is_credible(name: str, bound: Bound, pair: Pair, values: Likeness) -> bool:
 def extras_of(model: str, members: list[str], bounds: dict[str, Bound], values: Likeness) -> Extras:
     extras, own = Extras(), _own_words(model, bounds)
     quantiles = {bounds[n].level: n for n in members if bounds[n].kind == "quantile"}
+    if model in bounds and bounds[model].kind == "quantile":
+        extras.own_level = bounds[model].level
     if set(quantiles.values()) != {model} and set(quantiles) != {0.5}:
         extras.quantiles = dict(sorted(quantiles.items()))
     lowers, uppers = ([n for n in members if bounds[n].kind == side] for side in _SIDES)

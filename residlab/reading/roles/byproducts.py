@@ -34,7 +34,7 @@ def named_kind(name: str, columns: Collection[str]) -> str:
 
 def kind_beside(name: str, pairs: list[Pair], values: Likeness) -> str:
     """The kind of by-product of these models, for a name such as "diff" or "xgb_std"."""
-    if not values.is_numeric(name):
+    if not mentions(name, *ASIDE_WORDS) or not values.is_numeric(name):
         return ""
     if mentions(name, "derived.residual") and any(values.is_error_of(name, *p) for p in pairs):
         return "residual"
@@ -45,4 +45,4 @@ def kind_beside(name: str, pairs: list[Pair], values: Likeness) -> str:
     whose = set(words(name)) - known(*ASIDE_WORDS, "derived.qualifier") or set(words(name)[:-1])
     named_after = whose and any(whose <= set(words(predicted)) for _, predicted in pairs)
     of_target = any(whose <= set(words(actual)) for actual, _ in pairs)
-    return "bound" if named_after and not of_target and mentions(name, *ASIDE_WORDS) else ""
+    return "bound" if named_after and not of_target else ""

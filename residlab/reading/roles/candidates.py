@@ -27,10 +27,13 @@ class Candidates:
         self.columns = [name for name in sheet.columns if name not in sheet.repeats]
         self._repeats = sheet.repeats
         self.joined = joined
+        reserved = set(reserved)
         self.values = Likeness(sheet)
-        free = [name for name in self.columns if name not in reserved]
-        self.own = [name for name in free if name not in joined]
-        self.truths = [n for n in joined or free if strength(n, "predicted") < LIKELY]
+        self.free = free = [name for name in self.columns if name not in reserved]
+        self.own = [n for n in free if n not in joined and not is_named(n, *_DESCRIBE_ROWS)]
+        self.truths = [
+            n for n in free if (n in joined or not joined) and strength(n, "predicted") < LIKELY
+        ]
         kinds = {name: named_kind(name, sheet.columns) for name in free}
         bounds = find_bounds([name for name in self.own if kinds[name] != "component"])
         # Beside "max_temp", the "max" in "pred_max_temp" belongs to the target.
@@ -59,7 +62,6 @@ class Candidates:
             and not (names.is_index(name) and not strength(name, "actual"))
             and not (names.is_code(name) or names.counts_time(name))
             and not mentions(name, "bounds.lower", "bounds.upper")
-            and not is_named(name, *_DESCRIBE_ROWS)
             and self.values.is_numeric(name)
         ]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from residlab.errors import InputError
 from residlab.keys import combined, stack
+from residlab.reading.choices import Choices
 from residlab.reading.messages import listed, quoted
 from residlab.reading.roles import names
 from residlab.reading.roles.backtest import FABLE_WINDOW
@@ -16,9 +17,9 @@ from residlab.reading.sheet import Cells, Sheet
 from residlab.reading.values.columns import is_whole, make_column, missing, typed
 from residlab.reading.values.dates import Dates, read_dates
 from residlab.reading.values.numbers import read_numbers
-from residlab.reading.values.text import Text
+from residlab.reading.values.text import PackedLabels, Text
 from residlab.reading.vocabulary import is_named
-from residlab.table import DAY, Column, History, Ints, Model, Note
+from residlab.table import DAY, Column, History, Ints, Model, Note, Roles
 
 Key = tuple[Column, Column]  # in the predictions, and in the actuals
 # These tell apart several predictions of one actual value.
@@ -32,13 +33,12 @@ class Joined:
     added: dict[str, Cells]  # those columns, with all their own rows
     keys: dict[str, Column]  # the actuals' side of each key, by the predictions' name for it
 
-    def history(
-        self, model: Model, time: Column, series: Column | None, parts: list[Column]
-    ) -> History | None:
+    def history(self, model: Model, roles: Roles, parts: list[Column]) -> History | None:
         """The actuals of every series that has a forecast. `parts` together name a series."""
-        if model.actual_name not in self.added or not {time.name, *(p.name for p in parts)} <= set(
-            self.keys
-        ):
+        time, series = roles.time, roles.series
+        if not time or model.actual_name not in self.added:
+            return None
+        if any(column.name not in self.keys for column in (time, *parts)):
             return None
         times = self.keys[time.name].values.astype(np.float64)
         codes: Ints = np.zeros(len(times), np.int32)
@@ -50,11 +50,9 @@ class Joined:
         return History(codes[kept], times[kept], actual[kept])
 
 
-def join(sheet: Sheet, actuals: Sheet, source: str, chosen: dict[str, list[str]]) -> Joined:
-    """`chosen` has the user's names for each option."""
-
+def join(sheet: Sheet, actuals: Sheet, source: str, chosen: Choices) -> Joined:
     def found(*options: str) -> list[str]:
-        return [n for option in options for name in chosen[option] for n in sheet.spellings(name)]
+        return [name for written in chosen.of(*options) for name in sheet.spellings(written)]
 
     wanted = {sheet.find(n, "--id"): actuals.find(n, "--id in the actuals") for n in chosen["id"]}
     shared = {
@@ -117,9 +115,9 @@ def _aligned(sheet: Sheet, name: str, actuals: Sheet, twin: str) -> tuple[Sheet,
     choices = [pair for pair in choices if pair[0].order == pair[1].order] or choices
     if len(choices) > 1:
         choices.sort(key=lambda pair: -np.isin(pair[0].seconds, pair[1].seconds).sum())
-    settled = not (ours.rivals and theirs.rivals) and ours.order == choices[0][1].order
     ours, theirs = choices[0]
-    ours = replace(ours, rivals=()) if settled else ours
+    if ours.order == theirs.order and not theirs.rivals:
+        ours = replace(ours, rivals=())
     local = instants = ours.seconds, theirs.seconds
     if ours.offsets is not None and theirs.offsets is not None:
         instants = ours.seconds - ours.offsets, theirs.seconds - theirs.offsets
@@ -170,10 +168,24 @@ def _evident_keys(
 
 def _codes(keys: Sequence[Key]) -> tuple[Ints, Ints]:
     """Equal codes for equal keys across both tables; -1 where a key is missing."""
-    stacked = [stack(*(key if key[0].kind == key[1].kind else map(_unpadded, key))) for key in keys]
+    stacked = [_stacked(*key) for key in keys]
     codes = combined([column.values for column in stacked])
     codes[np.logical_or.reduce([missing(column) for column in stacked])] = -1
     return codes[: len(keys[0][0].values)], codes[len(keys[0][0].values) :]
+
+
+def _stacked(ours: Column, theirs: Column) -> Column:
+    if isinstance(ours.labels, PackedLabels) and isinstance(theirs.labels, PackedLabels):
+        # Millions of ids need not become Python's strings.
+        both = Text.of_packed(np.concatenate([ours.labels.packed, theirs.labels.packed]))
+        halves = zip((ours, theirs), np.split(both.codes, [len(ours.labels)]), strict=True)
+        ours, theirs = (
+            replace(column, values=np.append(codes, -1)[column.values], labels=both.labels)
+            for column, codes in halves
+        )
+    return (
+        stack(ours, theirs) if ours.kind == theirs.kind else stack(*map(_unpadded, (ours, theirs)))
+    )
 
 
 def _unpadded(key: Column) -> Column:

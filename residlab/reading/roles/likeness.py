@@ -23,6 +23,7 @@ class Likeness:
         self._sheet = sheet
         self._rows = slice(None, None, len(sheet) // _SAMPLED_ROWS + 1)
         self._samples: dict[str, Floats] = {}
+        self._misses: dict[tuple[str, str], float] = {}
 
     def is_numeric(self, name: str) -> bool:
         cells = self._sheet.columns[name]
@@ -51,9 +52,11 @@ class Likeness:
 
     def miss(self, actual: str, predicted: str) -> float:
         """The usual miss, as a multiple of that of always guessing the median actual."""
-        truth, guess = self.complete(actual, predicted)
-        spread = _usual(truth - np.median(truth)) if len(truth) else 0
-        return _usual(truth - guess) / spread if spread else np.inf
+        if (actual, predicted) not in self._misses:
+            truth, guess = self.complete(actual, predicted)
+            spread = _usual(truth - np.sort(truth)[len(truth) // 2]) if len(truth) else 0
+            self._misses[actual, predicted] = _usual(truth - guess) / spread if spread else np.inf
+        return self._misses[actual, predicted]
 
     def tracks(self, actual: str, predicted: str) -> bool:
         return self.miss(actual, predicted) < TRACKING
@@ -81,8 +84,10 @@ class Likeness:
         saved, truth, guess = self.complete(name, actual, predicted)
         with np.errstate(all="ignore"):
             signed = np.array([truth - guess, (truth - guess) / truth, (truth - guess) / guess])
-            ranks = pd.DataFrame([saved, *signed, *np.abs(signed)]).T.corr("spearman")
-        return bool(ranks.iloc[0, 1:].abs().max() > 0.95)
+        ranks = np.argsort(np.argsort([saved, *signed, *np.abs(signed)], kind="stable"))
+        return len(np.unique(saved)) > 2 and bool(
+            np.abs(np.atleast_2d(np.corrcoef(ranks))[0, 1:]).max() > 0.95
+        )
 
 
 def _usual(values: Floats) -> float:

@@ -10,7 +10,6 @@ import numpy as np
 from residlab.errors import InputError
 from residlab.options import Objective
 from residlab.reading.messages import listed, quoted
-from residlab.reading.roles.bounds import Bound
 from residlab.reading.roles.pairs import Pairing
 from residlab.reading.sheet import Sheet, cell_text, repeated_name
 from residlab.reading.values.numbers import Numbers, read_numbers
@@ -24,9 +23,7 @@ _FRACTION_OF_PERCENT = (1 / 300, 1 / 30)  # a hundredth, give or take a poor mod
 
 def model_numbers(sheet: Sheet, pairing: Pairing) -> dict[str, Numbers]:
     """Columns that are compared write their numbers alike, so one may settle another's mark."""
-    names = [*chain(*pairing.pairs)]
-    for extras in pairing.extras.values():
-        names += [*extras.quantiles.values(), *chain(*(band[1:] for band in extras.bands))]
+    names = chain(*pairing.pairs, *(extras.names for extras in pairing.extras.values()))
     numbers = {name: read_numbers(sheet.columns[name]) for name in dict.fromkeys(names)}
     marks = {found.decimal for found in numbers.values()} - {""}
     for name, found in numbers.items():
@@ -41,16 +38,17 @@ def make_models(
     sheet: Sheet,
     pairing: Pairing,
     numbers: dict[str, Numbers],
-    bounds: dict[str, Bound],
+    objective: Objective | None,
     notes: list[Note],
 ) -> list[Model]:
     for name, found in numbers.items():
         notes += _checked(sheet, name, found)
     models = []
     for actual, predicted in pairing.pairs:
-        extras, bound = pairing.extras[predicted], bounds.get(predicted)
-        edges = [*extras.quantiles.values(), *chain(*(band[1:] for band in extras.bands))]
-        values = _in_one_unit({name: numbers[name] for name in (actual, predicted, *edges)}, notes)
+        extras = pairing.extras[predicted]
+        values = _in_one_unit(
+            {name: numbers[name] for name in (actual, predicted, *extras.names)}, notes
+        )
         model = Model(
             predicted,
             actual,
@@ -59,7 +57,8 @@ def make_models(
             values[predicted],
             tuple(Band(level, values[lo], values[hi], (lo, hi)) for level, lo, hi in extras.bands),
             tuple(Quantile(level, values[n], n) for level, n in extras.quantiles.items()),
-            Objective(bound.level if bound and bound.kind == "quantile" else None),
+            objective or Objective(extras.own_level),
+            actual_inferred=actual in pairing.inferred,
         )
         if not model.usable().any():
             raise InputError(
@@ -68,6 +67,14 @@ def make_models(
             )
         models.append(model)
     return models
+
+
+def without_empty_bounds(model: Model) -> Model:
+    return replace(
+        model,
+        bands=tuple(b for b in model.bands if (np.isfinite(b.lower) & np.isfinite(b.upper)).any()),
+        quantiles=tuple(q for q in model.quantiles if np.isfinite(q.values).any()),
+    )
 
 
 def _checked(sheet: Sheet, name: str, numbers: Numbers) -> list[Note]:

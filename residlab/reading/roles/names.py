@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from residlab.reading.limits import MAX_COLUMNS
 from residlab.reading.vocabulary import fold, is_named, known, mentions, words
 
 SURE, LIKELY, POSSIBLE = 3, 2, 1
@@ -40,7 +41,7 @@ class Role:
     stem: frozenset[str]  # what is measured, or by which model: "price" in "price_pred"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2 * MAX_COLUMNS)
 def role_of(name: str) -> Role:
     parts = words(name)
     stem = frozenset(parts) - known(*ROLE_WORDS, "names.filler")

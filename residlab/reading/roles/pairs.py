@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,7 +12,7 @@ from residlab.reading.roles import bounds
 from residlab.reading.roles.actual import actual_for, namesake
 from residlab.reading.roles.byproducts import kind_beside
 from residlab.reading.roles.candidates import Candidates
-from residlab.reading.roles.names import LIKELY, SURE, Pair, is_bare, role_of, strength, subject_of
+from residlab.reading.roles.names import LIKELY, SURE, Pair, role_of, strength, subject_of
 from residlab.reading.roles.predicted import by_elimination, followers, recognised
 from residlab.reading.vocabulary import mentions
 from residlab.table import Note
@@ -24,6 +24,7 @@ class Pairing:
     extras: dict[str, bounds.Extras] = field(default_factory=dict)  # by predicted column
     left_out: dict[str, str] = field(default_factory=dict)  # what explains nothing, and its kind
     notes: list[Note] = field(default_factory=list)
+    inferred: Collection[str] = ()
 
 
 def find_pairs(candidates: Candidates, actual: Sequence[str], predicted: Sequence[str]) -> Pairing:
@@ -47,7 +48,8 @@ def find_pairs(candidates: Candidates, actual: Sequence[str], predicted: Sequenc
             raise InputError(f"{quoted(truth)} cannot be both --actual and --predicted.")
     for name, side in candidates.inferred.items():
         notes.append(Note("inferred", {"column": name, "side": side}))
-    return _with_the_rest(candidates, Pairing(list(dict.fromkeys(pairs)), notes=notes), found)
+    pairing = Pairing(list(dict.fromkeys(pairs)), notes=notes, inferred=candidates.inferred)
+    return _with_the_rest(candidates, pairing, found)
 
 
 def _pairs(candidates: Candidates, found: list[str], actual: str | None) -> list[Pair]:
@@ -106,19 +108,18 @@ def _with_followers(candidates: Candidates, pairs: list[Pair], notes: list[Note]
         return pairs
     free = candidates.measures(n for n in candidates.own if n != actual and n not in models)
     others = followers(candidates, actual, models, free)
-    # Beside a column called the prediction, or named after the target, the rest are its inputs.
-    if any(
-        is_bare(n) or (strength(n, "predicted") and role_of(n).stem <= role_of(actual).stem)
-        for n in models
-    ):
-        added = [name for name in others if mentions(name, "predicted.rivals")]
-    elif others == free or all(mentions(name, "predicted.rivals") for name in others):
-        added = others
-    else:
-        raise InputError(
-            f"{listed(others)} may be models too, like {listed(models)}, as they follow "
-            f"{quoted(actual)} as well. Name each model with --predicted."
-        )
+    rivals = [name for name in others if mentions(name, "predicted.rivals")]
+    # Beside a column called the prediction, one that follows the actual is more often an input.
+    subjects = (role_of(name).stem for name in models if strength(name, "predicted"))
+    is_the_prediction = any(stem <= role_of(actual).stem for stem in subjects)
+    added = others if others == free and len(others) > is_the_prediction else rivals
+    if unsure := [name for name in others if name not in added]:
+        if not is_the_prediction:
+            raise InputError(
+                f"{listed(unsure)} may be models too, like {listed(models)}, as they follow "
+                f"{quoted(actual)} as well. Name each model with --predicted."
+            )
+        notes.append(Note("not_scored", {"columns": unsure}))
     if added:
         notes.append(Note("followers", {"columns": added}))
     return [(actual, name) for name in candidates.own if name in models or name in added]
@@ -142,15 +143,13 @@ def _with_the_rest(candidates: Candidates, pairing: Pairing, found: list[str]) -
     for pair in pairs:
         members = [n for n in owners if n == pair[1] or (owners[n] == pair and n not in used)]
         pairing.extras[pair[1]] = bounds.extras_of(pair[1], members, candidates.bounds, values)
-    for name in candidates.columns:
-        bound = name in owners or (name in candidates.bounds and ("-" in name or name in found))
-        kind = (
-            "prediction"
-            if name in rivals
-            else "bound"
-            if bound
-            else candidates.byproducts.get(name) or kind_beside(name, everyone, values)
-        )
+    for name in candidates.free:
+        if name in rivals:
+            kind = "prediction"
+        elif name in owners or (name in candidates.bounds and ("-" in name or name in found)):
+            kind = "bound"
+        else:
+            kind = candidates.byproducts.get(name) or kind_beside(name, everyone, values)
         if kind and name not in used and (kind == "component" or values.is_numeric(name)):
             pairing.left_out[name] = kind
     return pairing

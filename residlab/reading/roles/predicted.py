@@ -23,31 +23,30 @@ def recognised(candidates: Candidates, actual: Sequence[str]) -> list[str]:
     own = [name for name in candidates.own if name not in aside]
     truths = actual or candidates.measures(n for n in candidates.truths if strength(n, "actual"))
     truths = [name for name in truths if not names.hints_at_prediction(name)] or truths
-    unnamed = [name for name in own if name not in truths and strength(name, "predicted") < LIKELY]
+    unnamed = {name for name in own if name not in truths and strength(name, "predicted") < LIKELY}
     free = [name for name in candidates.measures(unnamed) if not mentions(name, *ASIDE_WORDS)]
     scaled = {name for name in free if any(values.shares_scale(t, name) for t in truths)}
     stems = {role_of(name).stem for name in candidates.truths}
 
+    certain = any(strength(name, "predicted") == SURE for name in own)
+
     def is_model(name: str) -> bool:
-        if name not in unnamed:  # "predicted_segment" may be a label
-            plain = not subject_of(name) or role_of(name).stem in stems
-            return (
-                values.is_numeric(name)
-                or (plain and strength(name, "predicted") == SURE)
-                or names.is_bare(name)
-            )
-        if mentions(name, "predicted.algorithms"):
-            return name in scaled or not subject_of(name)
-        if mentions(name, "predicted.homonyms") and name in scaled:
-            return not subject_of(name) or any(values.tracks(truth, name) for truth in truths)
-        return False
+        if name in unnamed and not mentions(name, "predicted.algorithms"):
+            homonym = mentions(name, "predicted.homonyms") and name in scaled
+            return homonym and (not subject_of(name) or any(values.tracks(t, name) for t in truths))
+        if name in scaled or (name not in unnamed and values.is_numeric(name)):
+            return True
+        # Broken or not, a model stays one. But "predicted_segment" and "sim" may be labels.
+        of_target = not subject_of(name) or (name not in unnamed and role_of(name).stem in stems)
+        trusted = strength(name, "predicted") == SURE or not certain or values.is_numeric(name)
+        return of_target and (trusted or values.is_flat(name))
 
     found = [name for name in own if name not in truths and is_model(name)]
-    if {"unique_id", "ds", "y"} <= set(candidates.columns) and set(found) <= set(unnamed):
+    if {"unique_id", "ds", "y"} <= set(candidates.columns) and set(found) <= unnamed:
         # Nixtla names a column after its model's class, and cross-validation writes no others.
         classes = [n for n in free if any(map(str.isupper, n[1:])) or values.is_flat(n)]
         found += [*scaled, *(classes if "cutoff" in candidates.columns else ())]
-    if all(name in unnamed for name in found):
+    if set(found) <= unnamed:
         hinted = [name for name in free if names.hints_at_prediction(name) and name in scaled]
         found += hinted or filter(names.is_from_tool, free)
     found += _central_quantiles(candidates, found, truths)
@@ -65,7 +64,9 @@ def _central_quantiles(
     centres = []
     for family, members in families.items():
         namesakes = [name for name in candidates.truths if words(name) == family]
-        if any(could_own(words(name), family, family if namesakes else ()) for name in found):
+        worded = mentions(members[0], "predicted.sure", "predicted.likely")
+        points = [words(name) for name in found if strength(name, "predicted") or not worded]
+        if any(could_own(point, family, family if namesakes else ()) for point in points):
             continue
         centre = min(members, key=lambda name: abs(candidates.bounds[name].level - 0.5))
         if strength(centre, "predicted") or centre.endswith(("-median", "-loc")):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -15,15 +15,18 @@ from residlab.reading.vocabulary import is_named, known, words
 from residlab.table import Column, Mask
 
 _KINDS = ("training", "validation", "test")
+_DERIVED = ("columns.cutoff", "columns.horizon")  # a back-test may gain columns of these names
 _MOST_LABELS = 12
 _MOST_FOLDS = 100
 _FOLD_LABEL = re.compile(r"(?i)(repeat\d+\W*)?(fold|resample|bootstrap|slice)\W?_?\d+(\.rep\d+)?")
 _TRUTHS = {"true": 1, "yes": 1, "t": 1, "y": 1, "1": 1, "false": 0, "no": 0, "f": 0, "n": 0, "0": 0}
 
 
-def find_split(columns: Iterable[Column]) -> Column | None:
+def find_split(columns: Mapping[str, Column], named: list[str], free: list[str]) -> Column | None:
+    if named:
+        return _named_split(columns[named[0]])
     found = []
-    for column in columns:
+    for column in (columns[name] for name in free if not is_named(name, *_DERIVED)):
         # "is_valid" and a bare "train" say other things more often than they mark a split.
         parts = words(column.name)
         flags = len(parts) > 1 and "valid" not in parts
@@ -42,7 +45,7 @@ def find_split(columns: Iterable[Column]) -> Column | None:
     return max(found, key=lambda c: max(_rank(label) for label in c.labels), default=None)
 
 
-def named_split(column: Column) -> Column:
+def _named_split(column: Column) -> Column:
     split = _from_flags(column) or as_labels(column)
     if not any(map(_kind, split.labels[:_MOST_FOLDS])):
         raise InputError(
@@ -100,7 +103,7 @@ def _from_flags(column: Column) -> Column | None:
         return None
     flags = as_labels(column)
     truths = [_TRUTHS.get(label.lower().removesuffix(".0")) for label in flags.labels[:3]]
-    if None in truths or len(flags.labels) > 2:
+    if None in truths or not 0 < len(flags.labels) <= 2:
         return None
     labels = ["test", "train"] if kind == "training" else ["train", kind]
     return Column(column.name, "category", np.array([*truths, -1], np.int32)[flags.values], labels)

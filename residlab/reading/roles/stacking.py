@@ -10,6 +10,7 @@ import pandas as pd
 
 from residlab.keys import as_labels, combined
 from residlab.reading.values.columns import is_whole, missing
+from residlab.reading.values.text import count_distinct
 from residlab.reading.vocabulary import is_named
 from residlab.table import Column, Floats, Ints, Model, Note
 
@@ -19,33 +20,50 @@ _NEARLY_ALL = 0.9
 
 
 def unstack(
-    models: list[Model], columns: dict[str, Column], groups: Collection[str], apart: Collection[str]
-) -> tuple[list[Model], dict[str, Column], Ints, list[Note]] | None:
-    """With each case's first data row. None unless the same cases repeat under each label.
+    models: list[Model],
+    columns: dict[str, Column],
+    groups: Collection[str],
+    apart: Collection[str],
+    notes: list[Note],
+) -> tuple[list[Model], dict[str, Column], Ints | None]:
+    """With each case's first data row; unchanged unless the same cases repeat under each label.
 
     The user wants `groups` as they are. Rows that differ in one of `apart` are different cases.
     """
     named = [
         as_labels(column)
         for name, column in columns.items()
-        if is_named(name, "columns.model") and name not in groups and is_whole(column)
+        if is_named(name, "columns.model") and name not in groups
+        if is_whole(column) and not missing(column).any()
     ]
-    named = [c for c in named if 1 < len(c.labels) <= _MOST_MODELS and not missing(c).any()]
-    for choice in [named, *([column] for column in named)] if named[1:] else [named] * len(named):
-        choice = [
-            c for n, c in enumerate(choice) if not n or _count(choice[: n + 1]) > _count(choice[:n])
-        ]
-        labels = combined([column.values for column in choice])
+    # A workflow and its settings may name a model together, or one of them may be a group.
+    together = [c for n, c in enumerate(named) if _count(named[: n + 1]) > _count(named[:n])]
+    for choice in [together, *([column] for column in named if [column] != together)]:
+        if not 1 < _count(choice) <= _MOST_MODELS:
+            continue
+        labels = combined(column.values for column in choice)
         others = {name: c for name, c in columns.items() if name not in {c.name for c in choice}}
-        cases = _cases(labels, models[0].actual, list(others.values()))
-        if cases is not None and labels.max() < _MOST_MODELS:
-            cases = combined([cases, *(others[name].values for name in apart)])
-            return _side_by_side(models, others, choice, labels, cases)
-    return None
+        if (cases := _cases(labels, models[0].actual, list(others.values()))) is None:
+            continue
+        cases = combined([cases, *(others[name].values for name in apart)])
+        first = np.unique(cases, return_index=True)[1]
+        positions = np.full((labels.max() + 1, len(first)), -1)
+        positions[labels, cases] = np.arange(len(cases))
+        placed = [
+            _placed(m, at, first, choice, len(models) > 1) for m in models for at in positions
+        ]
+        kept = {n: by_case for n, c in others.items() if (by_case := _by_case(c, cases, first))}
+        notes.append(
+            Note("stacked", {"columns": [c.name for c in choice], "count": len(positions)})
+        )
+        if varying := [name for name in others if name not in kept]:
+            notes.append(Note("left_out", {"kind": "varying", "columns": varying}))
+        return placed, kept, first
+    return models, columns, None
 
 
 def _count(columns: list[Column]) -> int:
-    return int(combined([column.values for column in columns]).max())
+    return int(combined(column.values for column in columns).max()) + 1 if columns else 1
 
 
 def _cases(labels: Ints, actual: Floats, columns: list[Column]) -> Ints | None:
@@ -61,7 +79,7 @@ def _cases(labels: Ints, actual: Floats, columns: list[Column]) -> Ints | None:
         return np.count_nonzero(found) / max(len(found), 1)
 
     def distinct(keys: Ints) -> float:
-        return (int(combined([keys, labels]).max()) + 1) / len(keys)
+        return count_distinct(keys * len(sizes) + labels) / len(keys)
 
     if shared(keys) < _SHARED or sizes.max() < 3:
         return None
@@ -70,50 +88,30 @@ def _cases(labels: Ints, actual: Floats, columns: list[Column]) -> Ints | None:
             break
         finer = combined([keys, column.values])
         keys = finer if shared(finer) >= max(_SHARED, _NEARLY_ALL * shared(keys)) else keys
-    cases = combined([keys, pd.Series(keys).groupby(combined([keys, labels])).cumcount()])
+    cases = combined([keys, pd.Series(keys).groupby(keys * len(sizes) + labels).cumcount()])
     # A few whole-number ratings repeat under any labels, but not equally often under each.
     complete = (cases.max() + 1) * len(sizes) == len(cases)
     return cases if complete or distinct(keys) > _NEARLY_ALL else None
 
 
-def _side_by_side(
-    models: list[Model], columns: dict[str, Column], named: list[Column], labels: Ints, cases: Ints
-) -> tuple[list[Model], dict[str, Column], Ints, list[Note]]:
-    rows = np.arange(len(cases))
-    first = np.unique(cases, return_index=True)[1]
-    positions = np.full((labels.max() + 1, len(first)), -1)
-    positions[labels, cases] = rows
-    placed = [
-        _placed(model, at, first, " ".join([*(c.text(c.values[at.max()]) for c in named), *whose]))
-        for model in models
-        for whose in [[model.name] if models[1:] else []]
-        for at in positions
-    ]
-    kept = {}
-    for name, column in columns.items():
-        present = rows[~missing(column)]
-        source = first.copy()
-        source[cases[present]] = present
-        # What differs from model to model, such as a setting, describes no case.
-        if (
-            np.mean(column.values[source][cases[present]] == column.values[present]) > _NEARLY_ALL
-            if len(present)
-            else False
-        ):
-            kept[name] = column.take(source)
-    notes = [Note("stacked", {"columns": [c.name for c in named], "count": len(positions)})]
-    if differing := [name for name in columns if name not in kept]:
-        notes.append(Note("left_out", {"kind": "varying", "columns": differing}))
-    return placed, kept, first, notes
+def _by_case(column: Column, cases: Ints, first: Ints) -> Column | None:
+    """None for what differs from model to model, as a setting does."""
+    present = np.flatnonzero(~missing(column))
+    source = first.copy()
+    source[cases[present]] = present
+    agreeing = np.count_nonzero(column.values[source][cases[present]] == column.values[present])
+    return column.take(source) if agreeing >= _NEARLY_ALL * len(present) else None
 
 
-def _placed(model: Model, at: Ints, first: Ints, name: str) -> Model:
+def _placed(model: Model, at: Ints, first: Ints, named: list[Column], several: bool) -> Model:
+    label = " ".join(column.text(column.values[at.max()]) for column in named)
+
     def own(values: Floats) -> Floats:
         return np.where(at >= 0, values[at], np.nan)
 
     return replace(
         model,
-        name=name,
+        name=f"{label} {model.name}" if several else label,
         actual=model.actual[first],
         predicted=own(model.predicted),
         bands=tuple(replace(b, lower=own(b.lower), upper=own(b.upper)) for b in model.bands),

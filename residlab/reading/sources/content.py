@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import bz2
 import gzip
+import importlib
 import lzma
 import re
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +20,8 @@ from residlab.reading import limits
 from residlab.reading.messages import listed
 
 Stream = IO[bytes]
-CHUNK = 1 << 20
+CHUNK = 1 << 18
+JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```)[^\n]*\n\s*)*(?:\[\s*)?\{\s*"')
 _KEPT_IN_MEMORY = 32 << 20
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
@@ -28,6 +31,26 @@ def peek(stream: Stream, size: int) -> bytes:
     head = stream.read(size)
     stream.seek(0)
     return head
+
+
+def blocks(stream: Stream, start: int = 0) -> Iterator[bytes]:
+    """Whole lines, about a chunk at a time."""
+    stream.seek(start)
+    while block := stream.read(CHUNK):
+        rest = stream.readline(limits.MAX_LINE)
+        if len(rest) == limits.MAX_LINE:
+            raise limits.cell_too_long()
+        yield block + rest
+
+
+def extra(module: str, name: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f"Reading {name.title()} needs a package that is not installed. "
+            f'Run: pip install "residlab[{name}]"'
+        ) from None
 
 
 def scratch(stack: ExitStack) -> Stream:

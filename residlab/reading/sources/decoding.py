@@ -6,37 +6,37 @@ import codecs
 import io
 import re
 import shutil
-from collections.abc import Iterator
 from contextlib import ExitStack
 
 from residlab.errors import InputError
 from residlab.reading.messages import quoted
-from residlab.reading.sources.content import CHUNK, Stream, peek, scratch
+from residlab.reading.sources.content import Stream, blocks, peek, scratch
 
+# Of the code pages for Latin letters only the commonest, as a few labels cannot tell them apart.
 _ENCODINGS = (
-    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp932 gb18030 cp949 big5 "
-    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
+    "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp1253 cp1255 cp1256 cp874 cp932 "
+    "gb18030 cp949 big5"
 )
-# A word or two fits several code pages about equally, and this one is by far the commonest.
-_PRIOR = {"cp1252": 1.6}
-_CELL_END = re.compile(rb'[,;\t\r\n"]')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HEAD = 1 << 16
 
 
-def as_utf8(stream: Stream, encoding: str | None, stack: ExitStack) -> tuple[Stream, str]:
+def as_utf8(stream: Stream, given: str | None, stack: ExitStack) -> tuple[Stream, str]:
     """The text as UTF-8 with line feeds, and the encoding that it had."""
     try:
-        encoding = codecs.lookup(encoding or _detect(stream)).name
-        "".encode(encoding)
+        encoding = codecs.lookup(given or _detect(stream)).name
+        head = peek(stream, _HEAD).decode(encoding, errors="replace")
     except LookupError:
         raise InputError(
-            f"There is no encoding {quoted(str(encoding))}. Give --encoding a name such as "
+            f"There is no encoding {quoted(str(given))}. Give --encoding a name such as "
             "utf-8, cp1252 or shift_jis."
         ) from None
-    head = peek(stream, 1 << 16).decode(encoding, errors="replace")
     if len(_CONTROL.findall(head.replace("\0", "", len(head) // 4))) > len(head) / 50:
-        raise _binary()
-    if encoding in ("utf-8", "utf-8-sig") and not re.search("\r[^\r\n]", head):
+        raise InputError(
+            "The file is binary, and not a table that residlab reads. "
+            "Save it as CSV, JSON Lines, Excel or Parquet."
+        )
+    if encoding == "utf-8" and not given and not re.search("\r[^\n]", head):
         return stream, encoding
     copy = scratch(stack)
     text = io.TextIOWrapper(stream, encoding)
@@ -46,37 +46,15 @@ def as_utf8(stream: Stream, encoding: str | None, stack: ExitStack) -> tuple[Str
 
 
 def _detect(stream: Stream) -> str:
-    chunk = next((c for c in _whole_lines(stream) if not c.isascii() or b"\0" in c), None)
-    if chunk is None:
+    head = peek(stream, _HEAD)
+    sample = head if b"\0" in head else next(filter(_is_not_utf8, blocks(stream)), None)
+    if sample is None:
         return "utf-8"
-    import chardet
+    from charset_normalizer import from_bytes
 
-    sample = chunk if b"\0" in chunk else _telling_cells(peek(stream, 500), chunk)
-    guesses = chardet.detect_all(
-        sample, ignore_threshold=True, include_encodings=_ENCODINGS.split(), compat_names=False
-    )
-    best = max(guesses, key=lambda g: g["confidence"] * _PRIOR.get(g["encoding"] or "", 1))
-    if best["encoding"] is None:
-        raise _binary()
-    return best["encoding"]
+    best = from_bytes(sample, 1, len(sample), cp_isolation=_ENCODINGS.split()).best()
+    return best.encoding if best else "utf-8"
 
 
-def _telling_cells(head: bytes, chunk: bytes) -> bytes:
-    """The header and the cells beyond ASCII. Digits and repeats would drown their few letters."""
-    header = _CELL_END.split(head.splitlines(keepends=True)[0])[:-1]
-    lines = (line for line in chunk.splitlines() if not line.isascii())
-    cells = (cell for line in lines for cell in _CELL_END.split(line) if not cell.isascii())
-    return b" ".join(filter(None, dict.fromkeys([*header, *cells])))
-
-
-def _whole_lines(stream: Stream) -> Iterator[bytes]:
-    stream.seek(0)
-    while chunk := stream.read(CHUNK):
-        yield chunk if chunk[-4:].isascii() else chunk + stream.readline(CHUNK)
-
-
-def _binary() -> InputError:
-    return InputError(
-        "The file is binary, and not a table that residlab reads. "
-        "Save it as CSV, JSON Lines, Excel or Parquet."
-    )
+def _is_not_utf8(block: bytes) -> bool:
+    return not block.isascii() and block.decode(errors="ignore").encode() != block

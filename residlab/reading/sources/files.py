@@ -5,7 +5,6 @@ from __future__ import annotations
 import lzma
 import os
 import re
-import shutil
 import zipfile
 import zlib
 from contextlib import ExitStack
@@ -15,13 +14,15 @@ from typing import Any
 from residlab.errors import InputError
 from residlab.reading.messages import quoted
 from residlab.reading.sheet import Sheet
-from residlab.reading.sources import content, formats
+from residlab.reading.sources import content, parquet
 from residlab.reading.sources.decoding import as_utf8
 from residlab.reading.sources.delimited import read_delimited
+from residlab.reading.sources.excel import read_workbook
+from residlab.reading.sources.folders import read_folder
 from residlab.reading.sources.frames import read_frame
+from residlab.reading.sources.json_text import read_json
 from residlab.table import Note
 
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```)[^\n]*\n\s*)*(?:\[\s*)?\{\s*"')
 _MISTAKEN_FOR_TABLES = {
     rb"version https://git-lfs": "a Git LFS pointer, without its data. Run: git lfs pull",
     rb"(?i)\s*<(!doctype )?html": "a web page. Download the table itself, and name it.",
@@ -53,7 +54,7 @@ def read_source(source: Any, encoding: str | None) -> Sheet:
     try:
         with ExitStack() as stack:
             if isinstance(place, Path) and place.is_dir():
-                return _read_folder(place, encoding, stack)
+                return read_folder(place, lambda text: _read_stream(text, encoding, stack), stack)
             return _read_stream(content.opened(place, stack), encoding, stack)
     except FileNotFoundError:
         raise InputError(f"There is no file {name}. Check its name and its folder.") from None
@@ -72,42 +73,12 @@ def _read_stream(stream: content.Stream, encoding: str | None, stack: ExitStack)
     for opening, what in _MISTAKEN_FOR_TABLES.items():
         if re.match(opening, content.peek(stream, 100)):
             raise InputError(f"The file is {what}")
-    if content.peek(stream, 5) == b"PAR1\x15":
-        return formats.read_parquet(stream)
+    if content.peek(stream, 5) == parquet.MAGIC:
+        return parquet.read_parquet([stream])[0]
     if content.is_workbook(stream):
-        return formats.read_workbook(stream)
+        return read_workbook(stream)
     stream, found = as_utf8(stream, encoding, stack)
-    is_json = _JSON_START.match(content.peek(stream, 1 << 10))
-    sheet = formats.read_json(stream) if is_json else read_delimited(stream)
+    is_json = content.JSON_START.match(content.peek(stream, 1 << 10))
+    sheet = read_json(stream) if is_json else read_delimited(stream, stack)
     guessed = not encoding and not found.startswith("utf")
     return sheet.noting(Note("encoding", {"name": found})) if guessed else sheet
-
-
-def _read_folder(folder: Path, encoding: str | None, stack: ExitStack) -> Sheet:
-    """The parts of one table, as Spark, Dask and pyarrow write them."""
-    if any(folder.glob("*.parquet")) or (
-        any(folder.glob("*=*")) and any(folder.rglob("*.parquet"))
-    ):
-        return formats.read_parquet(folder)
-    parts = sorted(path for path in folder.glob("part-*") if path.is_file())
-    if not parts:
-        raise InputError(
-            f"{quoted(source_name(folder))} is a folder without Parquet or part-* files. "
-            "Name a file in it."
-        )
-    whole, header = content.scratch(stack), b""
-    for path in parts:
-        with ExitStack() as inner:
-            part = content.unpacked(content.opened(path, inner), inner)
-            part.seek(0)
-            first = part.readline()
-            if not header or _JSON_START.match(first):
-                whole.write(first)
-            elif first and first.strip() != header:
-                raise InputError(
-                    f"{quoted(path.name)} has another header than the parts before it."
-                )
-            header = header or first.strip()
-            shutil.copyfileobj(part, whole)
-            whole.write(b"\n")
-    return _read_stream(whole, encoding, stack)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,7 @@ def cells_of(values: Any) -> Cells:
     series = values if isinstance(values, pd.Series) else pd.Series(values, copy=False)
     dtype = series.dtype
     if isinstance(dtype, pd.PeriodDtype):
-        return Dates.of(pd.DatetimeIndex(series.dt.to_timestamp()))
+        return replace(Dates.of(pd.DatetimeIndex(series.dt.to_timestamp())), form="period")
     if dtype.kind == "M":
         return Dates.of(pd.DatetimeIndex(series))
     if dtype.kind == "m":
@@ -124,7 +125,8 @@ def cells_of(values: Any) -> Cells:
 def _fits_floats(series: pd.Series[Any]) -> bool:
     if series.dtype.kind in "iu":
         return not (series.abs() > 2**53).any()
-    return series.dtype.kind == "f" or "float" in pd.api.types.infer_dtype(series)
+    of_objects = series.dtype == object and "float" in pd.api.types.infer_dtype(series)
+    return series.dtype.kind == "f" or of_objects
 
 
 def _printed(cell: Any) -> str | None:
@@ -137,6 +139,7 @@ def _polars_cells(series: Any) -> Cells:
     if zone := getattr(series.dtype, "time_zone", None):
         return Dates.of(pd.DatetimeIndex(series.to_numpy(), tz="UTC").tz_convert(zone))
     exact = series.dtype.is_integer() and series.null_count()  # would become floats
-    if series.dtype.is_nested() or (exact and (series.abs() > 2**53).any()):
+    huge = "128" in str(series.dtype) or (exact and (series.abs() > 2**53).any())
+    if series.dtype.is_nested() or huge:
         return cells_of(pd.Series(series.to_list(), dtype=object))
     return cells_of(series.to_numpy())

@@ -52,6 +52,7 @@ class Layout:
     start: int  # the byte after the header
     fit: tuple[float, ...]  # how well this reading suits the head; larger is better
     optional: int = 0  # how many of the last fields a row may leave out
+    header_is_first_line: bool = False
 
 
 def find_layout(stream: Stream) -> Layout:
@@ -140,4 +141,6 @@ def _lay_out(dialect: Dialect, texts: list[str], lines: list[str]) -> Layout | N
     fit = (usable and numeric > 0, usable, min(count_roles(names), 2), numeric * covered, covered)
     optional = len(rows[at]) - fewest
     sample = sample if suits else []
-    return Layout(dialect, names, rows[at], rows[:at], sample, start, fit, optional)
+    return Layout(
+        dialect, names, rows[at], rows[:at], sample, start, fit, optional, header_lines == 1
+    )

@@ -15,6 +15,7 @@ from residlab.table import Ints, Rows
 
 Packed = NDArray[np.bytes_]  # UTF-8, padded to a multiple of 8 bytes
 WIDEST_PACKED = 128
+_CACHED_ROWS = 1 << 14  # as many as fit in a processor's cache
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -50,7 +51,7 @@ class Style:
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Each row's code into `labels`; -1 is an empty cell. Labels may repeat until `tidied`."""
+    """Each row's code into `labels`; -1 is an empty cell. Only packed labels never repeat."""
 
     codes: Ints
     labels: Sequence[str]
@@ -59,7 +60,8 @@ class Text:
 
     @staticmethod
     def of_packed(packed: Packed) -> Text:
-        return Text(np.arange(len(packed), dtype=np.int32), PackedLabels(packed))
+        codes, distinct = factorize(packed)
+        return Text(codes, PackedLabels(distinct))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -70,6 +72,12 @@ class Text:
     def cell(self, row: int) -> str:
         code = int(self.codes[row])
         return self.labels[code] if code >= 0 else ""
+
+    def holds(self, part: str) -> bool:
+        """Whether any label has this in it."""
+        if isinstance(self.labels, PackedLabels):
+            return part.encode() in self.labels.packed.tobytes()
+        return part in "".join(self.labels)
 
     def spread(self, for_each_label: NDArray[Any], empty: Any) -> NDArray[Any]:
         """One value for each row, from one for each label."""
@@ -84,27 +92,28 @@ class Text:
 
     def tidied(self) -> Text:
         """With each label once, trimmed and in use, so that cells that look alike are alike."""
-        text = self
         used = np.zeros(len(self.labels) + 1, bool)
         used[self.codes] = True
-        if isinstance(self.labels, PackedLabels):
-            packed = self.labels.packed
-            kept = used[:-1] & (byte_matrix(packed)[:, 0] != 0)
-            codes, packed = factorize(packed if kept.all() else packed[kept])
-            recoded = np.full(len(kept), -1, np.int32)
-            recoded[kept] = codes
-            text = replace(self, codes=self.spread(recoded, -1), labels=PackedLabels(packed))
-            signed = packed.view(np.int8)  # bytes beyond ASCII are negative
-            if not ((signed <= ord(" ")) & (signed != 0)).any():
-                return text
-            used = np.ones(len(packed), bool)
-        seen: dict[str, int] = {}
-        trimmed = (unicodedata.normalize("NFC", label.strip()) for label in text.labels)
-        pairs = zip(trimmed, used.tolist(), strict=False)
-        new = [seen.setdefault(label, len(seen)) if label and use else -1 for label, use in pairs]
-        if len(seen) == len(new) and text.codes.dtype == np.int32:
-            return replace(text, labels=list(seen))
-        return replace(text, codes=text.spread(np.array(new, np.int32), -1), labels=list(seen))
+        labels: Sequence[str]
+        packed = self.labels.packed if isinstance(self.labels, PackedLabels) else None
+        # Viewed as signed, spaces and bytes beyond ASCII come first.
+        if (
+            packed is not None
+            and not ((packed.view(np.int8) <= 32) & (packed.view(np.int8) != 0)).any()
+        ):
+            kept = used[:-1] & (packed != b"")
+            codes, labels = np.where(kept, np.cumsum(kept) - 1, -1), PackedLabels(packed[kept])
+        else:
+            seen: dict[str, int] = {}
+            trimmed = (unicodedata.normalize("NFC", label.strip()) for label in self.labels)
+            pairs = zip(trimmed, used.tolist(), strict=False)
+            codes = np.array(
+                [seen.setdefault(x, len(seen)) if x and use else -1 for x, use in pairs]
+            )
+            labels = list(seen)
+        if len(labels) == len(codes) and self.codes.dtype == np.int32:
+            return replace(self, labels=labels)
+        return replace(self, codes=self.spread(codes.astype(np.int32), -1), labels=labels)
 
 
 def padded(width: int) -> int:
@@ -118,20 +127,22 @@ def byte_matrix(packed: Packed) -> NDArray[np.uint8]:
 
 def factorize(packed: Packed) -> tuple[Ints, Packed]:
     """Codes and distinct values, in order of appearance. Hashing is far quicker than sorting."""
+    words = byte_matrix(packed).view(np.uint64)
     hashes = np.zeros(len(packed), np.uint64)
-    for word in byte_matrix(packed).view(np.uint64).T:
-        hashes ^= word
-        hashes *= _MIXER
-        hashes ^= hashes >> np.uint64(32)
+    parts = [slice(at, at + _CACHED_ROWS) for at in range(0, len(packed), _CACHED_ROWS)]
+    for part in parts:
+        for word in words[part].T:
+            mixed = (hashes[part] ^ word) * _MIXER
+            hashes[part] = mixed ^ (mixed >> np.uint64(32))
     if all_differ(hashes[:5000]) and all_differ(hashes):
         return np.arange(len(packed), dtype=np.int32), packed
-    codes, distinct = pd.factorize(hashes)
-    examples = np.empty(len(distinct), np.intp)
-    examples[codes] = np.arange(len(codes))
-    values = packed[examples]
-    if not np.array_equal(values[codes].view(np.uint64), packed.view(np.uint64)):
+    codes, distinct = pd.factorize(hashes, size_hint=_CACHED_ROWS)
+    del hashes
+    values = np.empty(len(distinct), packed.dtype)
+    values[codes] = packed
+    if words.shape[1] > 1 and any(values[codes[p]].tobytes() != packed[p].tobytes() for p in parts):
         values, codes = np.unique(packed, return_inverse=True)  # two labels share a hash
-    return codes, values
+    return codes.astype(np.int32), values
 
 
 def count_distinct(values: NDArray[Any]) -> int:

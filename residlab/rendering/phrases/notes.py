@@ -65,6 +65,10 @@ _SENTENCES: dict[str, Callable[..., str]] = {
         f"Also scored, for following the actual as a model does: {_names(columns)}. "
         "Name the models with --predicted to search the rest as features."
     ),
+    "not_scored": lambda columns: (
+        f"Searched as features, though as close to the actual as a model: {_names(columns)}. "
+        "To score them, name each model with --predicted."
+    ),
     "stacked": lambda columns, count: (
         f"The same cases repeat under {count} labels of {_names(columns)}, so each is a model."
     ),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.errors import InputError
-from tests.reading.tables import ACTUAL, PLAIN, PREDICTED, assert_same_numbers, lines, notes
+from tests.reading.tables import ACTUAL, PLAIN, PREDICTED, assert_same_numbers, lines, notes, texts
 from tests.tables import read_table
 
 
@@ -64,7 +64,8 @@ def test_unmatched_rows_are_counted(join):
 
 def test_totals_in_both_files_are_not_matched_as_a_row(join):
     table = join(
-        lines("id,pred", "{i},{p}") + "Total,99999\n", lines("id,y", "{i},{a}") + "Total,99999\n"
+        lines("id,pred", "{i},{p}") + f"Total,{PREDICTED.sum()}\n",
+        lines("id,y", "{i},{a}") + f"Total,{ACTUAL.sum()}\n",
     )
     assert_same_numbers(table)
 
@@ -110,3 +111,31 @@ def test_a_useless_model_still_finds_the_actuals_on_its_scale():
     guesses = pd.DataFrame({"id": range(60), "pred": PREDICTED[::-1]})
     truths = pd.DataFrame({"id": range(60), "rooms": [2, 3] * 30, "price": ACTUAL})
     assert read_table(guesses, actuals=truths).models[0].actual_name == "price"
+
+
+@pytest.mark.parametrize("spell", [lambda times: times, lambda times: times.astype(str)])
+def test_times_with_offsets_join_as_instants_and_keep_their_clock(spell):
+    times = pd.date_range("2024-10-26", periods=60, freq="h", tz="Europe/Berlin")
+    guesses = pd.DataFrame({"time": spell(times), "predicted": PREDICTED})
+    truths = pd.DataFrame({"time": spell(times.tz_convert("Asia/Kolkata")), "actual": ACTUAL})
+    table = read_table(guesses, actuals=truths)
+    assert_same_numbers(table)
+    assert texts(table.roles.time)[1] == "2024-10-26 01:00:00"
+
+
+@pytest.mark.parametrize("order", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_both_files_share_one_order_of_day_and_month(order):
+    days = pd.date_range("2024-01-01", "2024-12-31")
+    truths = pd.DataFrame({"date": days.strftime(order), "actual": days.day_of_year})
+    for wanted in (days.day == 2, (days.month == 2) & (days.day < 13)):
+        guesses = truths[wanted].rename(columns={"actual": "predicted"})
+        table = read_table(guesses, actuals=truths)
+        assert table.models[0].actual.tolist() == guesses.predicted.tolist()
+        assert "date_order" not in notes(table)
+
+
+def test_ids_do_not_join_across_dates(join):
+    files = lines("id,date,pred", "{i},2024-02-01,{p}"), lines("id,date,y", "{i},2024-01-01,{a}")
+    with pytest.raises(InputError, match="disagree about 'date'"):
+        join(*files)
+    assert_same_numbers(join(*files, ignore="date"))

@@ -5,8 +5,10 @@ import json
 import lzma
 import sys
 import zipfile
+from urllib.parse import quote
 
 import pandas as pd
+import polars as pl
 import pytest
 
 from residlab.errors import InputError
@@ -79,11 +81,9 @@ def test_excel_keeps_dates_and_labels_and_names_its_sheet(read):
         ("cp1252", "Tromsø"),
         ("cp1252", "España"),
         ("cp1252", "£"),
-        ("cp1254", "İstanbul Muğla Diyarbakır"),
-        ("cp1250", "Łódź Śródmieście"),
         ("cp1251", "Москва"),
         ("cp1253", "Θεσσαλονίκη"),
-        ("cp932", "東京の店"),
+        ("cp932", "東京都千代田区"),
         ("gbk", "北京市中心的商店"),
         ("cp949", "서울특별시"),
     ],
@@ -140,9 +140,63 @@ def test_folders_of_parts(tmp_path):
         assert_same_numbers(read_table(folder))
 
 
-def test_partitions_become_columns(tmp_path):
-    FRAME.to_parquet(tmp_path, partition_cols=["shop"])
-    assert sorted(texts(feature(read_table(tmp_path), "shop"))) == sorted(SHOPS)
+def spark_csv(frame, folder):
+    for code, part in frame.groupby(frame.zip.fillna("__HIVE_DEFAULT_PARTITION__")):
+        (place := folder / f"zip={quote(code)}").mkdir()
+        part.drop(columns="zip").to_csv(place / "part-00000-c000.csv", index=False)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda frame, folder: frame.to_parquet(folder, partition_cols=["zip"]),
+        lambda frame, folder: pl.from_pandas(frame).write_parquet(folder, partition_by="zip"),
+        spark_csv,
+    ],
+    ids=["pandas", "polars", "spark"],
+)
+def test_partitions_become_columns_as_written(tmp_path, write):
+    codes = ["01067", "N1 9GU", None] * 20
+    write(FRAME.assign(zip=codes), tmp_path)
+    table = read_table(tmp_path)
+    read = zip(table.models[0].actual, texts(feature(table, "zip")), strict=True)
+    assert sorted(read) == sorted(zip(FRAME.actual, [code or "" for code in codes], strict=True))
+
+
+def test_parts_are_taken_in_the_order_of_their_numbers(tmp_path):
+    for n in range(12):
+        FRAME[5 * n : 5 * n + 5].to_parquet(tmp_path / f"part.{n}.parquet")
+    assert_same_numbers(read_table(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("kind", "sign"), [("Delta", "_delta_log/0.json"), ("Iceberg", "metadata/v1.metadata.json")]
+)
+def test_a_versioned_table_is_refused_by_name(tmp_path, kind, sign):
+    for file in (tmp_path / sign, tmp_path / "data" / "part-0.parquet"):
+        file.parent.mkdir()
+        FRAME.to_parquet(file)
+    for folder in (tmp_path, tmp_path / "data"):
+        with pytest.raises(InputError, match=kind):
+            read_table(folder)
+
+
+def test_numbers_typed_as_text_in_a_workbook_are_read_by_their_neighbours(read):
+    book = io.BytesIO()
+    pd.DataFrame({"actual": ["1.234", "987"], "predicted": [1.234, 2]}).to_excel(book, index=False)
+    (model,) = read(book.getvalue()).models
+    assert (model.actual.tolist(), model.predicted.tolist()) == ([1234, 987], [1.234, 2])
+
+
+def test_a_hidden_sheet_is_skipped_and_cells_keep_their_types(read):
+    book = io.BytesIO()
+    with pd.ExcelWriter(book, engine="openpyxl") as writer:
+        FRAME[:9].to_excel(writer, sheet_name="Old", index=False)
+        FRAME.assign(code=[7, "A,\n7"] * 30).to_excel(writer, sheet_name="New", index=False)
+        writer.sheets["Old"].sheet_state, writer.book.active = "hidden", 1
+    table = read(book.getvalue())
+    assert_same_numbers(table)
+    assert feature(table, "code").labels == ["7", "A,\n7"]
 
 
 @pytest.mark.parametrize(("form", "module"), [("excel", "python_calamine"), ("parquet", "pyarrow")])

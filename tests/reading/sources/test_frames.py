@@ -130,3 +130,26 @@ def test_arrays_that_cannot_be_paired_safely_are_refused(given, message):
 def test_numbers_declared_as_categories_stay_groups():
     table = read_table(FRAME.assign(grade=pd.Categorical([1, 2, 3] * 20)))
     assert feature(table, "grade").labels == ["1", "2", "3"]
+
+
+def test_intervals_and_wide_integers():
+    cut = pd.cut(ACTUAL, [0, 1500, 9000])
+    table = read_table(FRAME.assign(band=cut, span=pd.IntervalIndex(cut)))
+    assert set(feature(table, "band").labels) == set(feature(table, "span").labels)
+    assert "(0, 1500]" in feature(table, "band").labels
+    wide = pl.from_pandas(FRAME).with_columns(pl.col("actual").cast(pl.Int128), n=pl.lit(2**99))
+    assert read_table(wide).models[0].actual.tolist() == ACTUAL.astype(int).tolist()
+
+
+@pytest.mark.parametrize("scale", [1e-150, 1, 1e150])
+def test_extreme_values_raise_no_warning(read, scale):
+    data = pd.DataFrame({"price": ACTUAL, "prediction": PREDICTED, "error": ACTUAL - PREDICTED})
+    data *= scale
+    data.loc[[7, 59], "prediction"] = 1e308, -1e308
+    (model,) = read(data.to_csv(index=False)).models
+    np.testing.assert_allclose(model.predicted, data.prediction, rtol=1e-14)
+
+
+def test_a_frame_has_no_totals():
+    totals = pd.DataFrame({"actual": [ACTUAL.sum()], "predicted": PREDICTED.sum(), "shop": "Total"})
+    assert len(read_table(pd.concat([FRAME.drop(columns="day"), totals]))) == 61

@@ -60,8 +60,7 @@ def test_a_saved_form_reads_as_the_plain_one(read, form):
 
 
 @pytest.mark.parametrize("form", ["header again", "empty rows", "footer", "comment inside"])
-def test_forms_read_the_same_in_blocks(read, small_blocks, monkeypatch, form):
-    monkeypatch.setattr("residlab.reading.sources.delimited.BLOCK_BYTES", 100)
+def test_forms_read_the_same_in_blocks(read, small_blocks, form):
     assert_same_numbers(read(FORMS[form]))
 
 

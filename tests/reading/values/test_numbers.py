@@ -102,6 +102,15 @@ def test_fractions_beside_percentages_are_brought_to_their_scale(read):
     assert read("actual,predicted\n12.5%,11\n50%,45\n").models[0].predicted.tolist() == [11, 45]
 
 
+def test_small_numbers_beside_percentages_are_not_always_fractions(read):
+    for body, wanted in ("12.5%,0.001\n50%,0.002", [0.001, 0.002]), ("0.5%,0.4\n1%,1", [0.4, 1]):
+        assert read("actual,predicted\n" + body).models[0].predicted.tolist() == wanted
+
+
+def test_a_sign_and_its_code_are_one_currency(read):
+    assert read("actual,predicted\n$1,2 USD\n3 USD,$4").models[0].actual.tolist() == [1, 3]
+
+
 def test_a_typo_is_not_a_unit(read):
     table = read("actual,predicted\n1,1\n2,2\n1O,10\n4,4\n")
     assert np.isnan(table.models[0].actual[2])
@@ -116,6 +125,10 @@ def test_a_typo_is_not_a_unit(read):
         ("1.2k;1100\n950;900\n1.5k;1400\n800;850", "mixes units"),
         ("1.2k;1100\n1.5k;1400", "one unit"),
         ("$1;1 €\n$2;2 €", "one unit"),
+        ("$1;1 EUR\n$2;2 EUR", "one unit"),
+        ("$1;1\n$2;2\n3 EUR;3", "mixes units"),
+        ("1.2k;1.1k\n1.5k;1.4k\n950;0.9k", "mixes units"),
+        ("1200;1100\n1500;1400\n1.2k;900", "mixes units"),
         ("cat;dog\ndog;dog\ncat;cat", "must hold numbers"),
         ("True;0.3\nFalse;0.2", "must hold numbers"),
         ("1;\n2;", "No row has a number in both"),

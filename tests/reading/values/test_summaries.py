@@ -28,7 +28,7 @@ def with_subtotals():
 
 FORMS = {
     "total": PLAIN + f"{SUMS},TOTAL:\n",
-    "total of rows since filtered out": PLAIN + "999999,999999,Total\n",
+    "total after a group called Total": PLAIN.replace("old town", "Total") + f"{SUMS},Total\n",
     "total without a label": PLAIN + f"{SUMS},\n",
     "total in a bare table": lines("actual,predicted", "{a},{p}") + SUMS,
     "total first": PLAIN.replace(HEADER, f"{HEADER}\n{SUMS},Total"),
@@ -69,6 +69,8 @@ def test_a_group_with_such_a_name_is_data(read, label):
     [
         "700,800,Total Recall",
         "700,800,Max",
+        "700,800,Total",
+        "999999,999999,Total",
         "99999,800,north",
         ",,north",
         "7,failed,north",
