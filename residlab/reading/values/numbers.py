@@ -114,8 +114,10 @@ def _mark_by_neighbours(mark: str, spelt: Spelt, unit: str, separator: str) -> s
 
 def _customary_mark(mark: str, unit: str, separator: str) -> str:
     """Empty when in real doubt."""
-    if unit in ("$", "£", "¥", "₹") or (mark, separator) == (",", ","):
+    if unit in ("$", "£", "¥", "₹") or (mark == "," and separator in (",", "")):
         return "."
+    if not separator:  # text in a workbook
+        return ""
     return mark if (mark == ",") == (separator == ";") and not is_currency(unit) else ""
 
 

@@ -188,6 +188,13 @@ def test_numbers_typed_as_text_in_a_workbook_are_read_by_their_neighbours(read):
     assert (model.actual.tolist(), model.predicted.tolist()) == ([1234, 987], [1.234, 2])
 
 
+def test_text_in_a_workbook_that_could_be_either_number_is_refused(read):
+    book = io.BytesIO()
+    pd.DataFrame({"actual": ["1.234", "2.470"], "predicted": 1}).to_excel(book, index=False)
+    with pytest.raises(InputError, match="decimal mark or a thousands mark"):
+        read(book.getvalue())
+
+
 def test_a_hidden_sheet_is_skipped_and_cells_keep_their_types(read):
     book = io.BytesIO()
     with pd.ExcelWriter(book, engine="openpyxl") as writer:
