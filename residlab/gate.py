@@ -8,15 +8,19 @@ import operator
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from residlab.analysis.findings import PATTERNS, Finding
-from residlab.analysis.metrics import METRICS
+from residlab.analysis.checks import PATTERNS
+from residlab.analysis.checks.base import Finding
+from residlab.analysis.comparison.results import Comparison
+from residlab.analysis.diagnosis import Diagnosis
+from residlab.analysis.metrics.summary import METRICS, SHARES
+from residlab.analysis.model import ModelResult
 from residlab.errors import InputError
-
-if TYPE_CHECKING:
-    from residlab.analysis.comparison import Comparison
-    from residlab.analysis.model import Diagnosis, ModelResult
+from residlab.rendering.escaping import short
+from residlab.rendering.phrases.checks import reason
+from residlab.rendering.phrases.comparison import verdict
+from residlab.rendering.phrases.findings import title
+from residlab.rendering.phrases.metrics import reading
 
 _NEED_BASELINE = ("worse", "new-finding")
 _WORDS = (*_NEED_BASELINE, *PATTERNS, "any")
@@ -56,12 +60,14 @@ def _rule(text: str) -> Rule:
     bound = _BOUND.fullmatch(plain)
     if bound and bound[1] in METRICS:
         metric, sign, number, percent = bound.groups()
-        if percent and metric != "mape":
-            raise InputError(f"In {text!r}, give a plain number: only mape takes a percentage.")
-        if metric == "mape" and not percent and float(number) > 1:
+        if percent and metric not in SHARES:
             raise InputError(
-                f"In {text!r}, mape is a fraction. Write 'mape{sign}{number}%' for {number} "
-                f"percent, or 'mape{sign}{float(number) * 100:g}%' if you do mean that."
+                f"In {text!r}, give a plain number: only {' and '.join(SHARES)} take a percentage."
+            )
+        if metric in SHARES and not percent and float(number) > 1:
+            raise InputError(
+                f"In {text!r}, {metric} is a fraction. Write '{metric}{sign}{number}%' for {number} "
+                f"percent, or '{metric}{sign}{float(number) * 100:g}%' if you do mean that."
             )
         return Rule(text, metric, sign, float(number) / (100 if percent else 1))
     if plain in METRICS:
@@ -78,8 +84,6 @@ def _rule(text: str) -> Rule:
 
 
 def _holds(rule: Rule, diagnosis: Diagnosis) -> Iterator[str]:
-    from residlab.rendering.escaping import printable
-
     for model in diagnosis.models:
         if model.actual_inferred:
             why = f"Only its values suggest that {model.actual!r} is the actual"
@@ -88,7 +92,7 @@ def _holds(rule: Rule, diagnosis: Diagnosis) -> Iterator[str]:
         yield from _worse(rule, diagnosis.comparison)
         return
     for model in diagnosis.models:
-        whose = f"[{printable(model.name)}] " if len(diagnosis.models) > 1 else ""
+        whose = f"[{short(model.name)}] " if len(diagnosis.models) > 1 else ""
         if rule.operator:
             reasons = _out_of_bounds(rule, model)
         else:
@@ -97,8 +101,6 @@ def _holds(rule: Rule, diagnosis: Diagnosis) -> Iterator[str]:
 
 
 def _worse(rule: Rule, comparison: Comparison) -> Iterator[str]:
-    from residlab.rendering.comparison import verdict
-
     if comparison.verdict == "worse":
         yield verdict(comparison)
         return
@@ -106,14 +108,18 @@ def _worse(rule: Rule, comparison: Comparison) -> Iterator[str]:
         if change.verdict == "same" and not (change.tested or change.identical):
             why = f"{change.new.name!r} has too few rows to compare. Fail on a bound instead"
             raise _cannot(rule, why)
+        if change.pairing.easier:
+            raise _cannot(
+                rule,
+                "The files share no rows, and the new actuals vary clearly less, so easier rows "
+                "could hide a worse model. Have both models predict the same rows",
+            )
 
 
 def _out_of_bounds(rule: Rule, model: ModelResult) -> Iterator[str]:
-    from residlab.rendering.environment import say
-
-    value = getattr(model.metrics, rule.subject)
+    value = model.metrics.get(rule.subject)
     if value is None:
-        why = say("metrics.reading", rule.subject, model.metrics)
+        why = reading(rule.subject, model)
         raise _cannot(rule, f"{rule.subject} is undefined for {model.name!r}. {why}")
     if _OPERATORS[rule.operator](value, rule.limit):
         yield f"{rule.subject} is {_apart(value, rule.limit)}."
@@ -130,31 +136,28 @@ def _apart(value: float, limit: float) -> str:
 
 
 def _found(rule: Rule, model: ModelResult, comparison: Comparison | None) -> Iterator[str]:
-    from residlab.rendering.wording import title
-
     patterns = (rule.subject,) if rule.subject in PATTERNS else PATTERNS
-    findings: Iterable[Finding] = model.patterns.findings
+    findings: Iterable[Finding] = model.findings
     if comparison is not None and rule.subject == "new-finding":
         for change in comparison.changes:
             if change.new is model:
                 findings = change.new_findings
-    clear = [f for f in findings if f.confidence == "clear" and f.pattern in patterns]
+    clear = [f for f in findings if f.is_clear and f.pattern in patterns]
     if not clear:
         _require_checked(rule, model, patterns)
     return (f"{title(finding, model)}." for finding in clear)
 
 
 def _require_checked(rule: Rule, model: ModelResult, patterns: tuple[str, ...]) -> None:
-    for check in model.patterns.checks:
-        if check.status != "not_checked" or check.pattern not in patterns:
-            continue
-        if check.reason == "too_few_rows":
-            why = f"needs {check.rows_needed} rows, and {model.name!r} has {model.rows_used}"
-        elif check.reason != "no_error" and len(patterns) == 1:
-            why = f"needs more distinct predictions than {model.name!r} has"
-        else:
-            continue  # no such pattern can exist here
-        raise _cannot(rule, f"The check for {check.pattern} {why}. Fail on a bound instead")
+    checks = [check for check in model.checks if check.pattern in patterns]
+    if not checks:
+        raise _cannot(
+            rule,
+            f"{model.name!r} has no intervals or quantiles. Name them with --lower and --upper",
+        )
+    for check in (check for check in checks if check.status == "not_checked"):
+        why = f"{model.name!r} could not be checked for {check.pattern}: {reason(check, model)}"
+        raise _cannot(rule, f"{why}. Fail on other patterns, or on a bound")
 
 
 def _cannot(rule: Rule, why: str) -> InputError:

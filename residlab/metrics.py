@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from residlab.analysis.scores import Scores
+from residlab.analysis.metrics.values import Scores
 from residlab.errors import InputError
+from residlab.options import Objective, share
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -21,14 +22,19 @@ if TYPE_CHECKING:
 
 __all__ = [
     "bias",
+    "deviance",
     "mae",
     "mape",
     "medae",
+    "pinball",
     "r2",
     "rae",
+    "ratio",
     "residual_sd",
     "rmse",
     "rmse_to_mae",
+    "rmsle",
+    "wape",
     "worst_miss",
 ]
 
@@ -70,9 +76,40 @@ bias = _metric("bias", "Mean of y − ŷ: positive when the model guesses low.")
 residual_sd = _metric("residual_sd", "Sample standard deviation of y − ŷ. NaN for one row.")
 worst_miss = _metric("worst_miss", "The largest absolute error.")
 rmse_to_mae = _metric("rmse_to_mae", "RMSE / MAE: 1.25 for normal noise. NaN without any error.")
+wape = _metric("wape", "Σ|y − ŷ| / Σ|y|, as a fraction. NaN if every y is 0.")
+rmsle = _metric("rmsle", "The RMSE of log(1 + value). NaN if any value is below 0.")
+ratio = _metric("ratio", "Σy / Σŷ. NaN if any y is below 0, or Σŷ is not above 0.")
 
 
-def _outputs(y_true: Any, y_pred: Any, sample_weight: Any) -> list[Scores]:
+def deviance(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    power: float = 1.0,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str | ArrayLike = "uniform_average",
+) -> Any:
+    """Mean Tweedie deviance, from Poisson's power of 1 to the gamma's of 2. NaN if infinite."""
+    objective = Objective.parse(f"tweedie:{power}")
+    return _combine("deviance", _outputs(y_true, y_pred, sample_weight, objective), multioutput)
+
+
+def pinball(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    alpha: float = 0.5,
+    sample_weight: ArrayLike | None = None,
+    multioutput: str | ArrayLike = "uniform_average",
+) -> Any:
+    """Mean pinball loss of the quantile `alpha`."""
+    objective = Objective(share(alpha, "alpha"))
+    return _combine("pinball", _outputs(y_true, y_pred, sample_weight, objective), multioutput)
+
+
+def _outputs(
+    y_true: Any, y_pred: Any, sample_weight: Any, objective: Objective | None = None
+) -> list[Scores]:
     if "pandas" in sys.modules:  # or else none of these can be a Series
         from residlab.reading.sources.frames import shared_index
 
@@ -88,7 +125,10 @@ def _outputs(y_true: Any, y_pred: Any, sample_weight: Any) -> list[Scores]:
         weights = _weights(sample_weight, "sample_weight", len(actual))
         counted = weights > 0
         actual, predicted, weights = actual[counted], predicted[counted], weights[counted]
-    return [Scores(a, p, weights) for a, p in zip(actual.T, predicted.T, strict=True)]
+    return [
+        Scores(a, p, weights, objective or Objective())
+        for a, p in zip(actual.T, predicted.T, strict=True)
+    ]
 
 
 def _combine(name: str, outputs: list[Scores], multioutput: Any) -> float | Floats:

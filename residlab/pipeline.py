@@ -7,7 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from residlab.analysis.model import Diagnosis, ModelResult, analyse_model
+from residlab.analysis.comparison.compare import compare_tables
+from residlab.analysis.comparison.ranking import rank_models
+from residlab.analysis.diagnosis import Diagnosis
+from residlab.analysis.model import ModelResult, analyse_model
 from residlab.analysis.parallel import for_each
 from residlab.options import Options
 from residlab.reading import read_tables
@@ -27,18 +30,13 @@ def examine(
     results = _analyse(table, "model", announce)
     id_column = None if table.ids is None else table.ids.name
     diagnosis = Diagnosis(table.source, results, table.notes, id_column)
-    if old is None and len(results) == 1:
-        return diagnosis
-
-    # Imported here to spare the usual run, of one model alone.
-    from residlab.analysis.comparison import compare_models, compare_tables
-
     if old is not None:
         old_results = _analyse(old, "baseline", announce)
         announce("Comparing with the baseline")
-        diagnosis = replace(diagnosis, comparison=compare_tables(table, old, results, old_results))
+        comparison = compare_tables(table, old, results, old_results, options)
+        diagnosis = replace(diagnosis, comparison=comparison)
     announce("Comparing the models")
-    return replace(diagnosis, contrasts=compare_models(table, results))
+    return replace(diagnosis, rankings=rank_models(table, results, options.tolerance))
 
 
 def _analyse(table: Table, kind: str, announce: Announce) -> tuple[ModelResult, ...]:

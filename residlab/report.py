@@ -5,7 +5,6 @@ Each method imports what it renders with, so that a tuning loop never waits for 
 
 from __future__ import annotations
 
-import html
 import json
 import os
 from collections.abc import Sequence
@@ -15,22 +14,19 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from residlab import gate, outputs
-from residlab.analysis.metrics import METRICS
-from residlab.analysis.model import Diagnosis
+from residlab.analysis.diagnosis import Diagnosis
+from residlab.analysis.metrics.summary import METRICS
 from residlab.errors import InputError
 from residlab.options import Options
 from residlab.pipeline import examine
-from residlab.rendering.export import export
+from residlab.rendering.export import export, table_columns
+from residlab.rendering.phrases import findings
+from residlab.rendering.terminal import render_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FINDING_FACTS = ("pattern", "confidence", "columns", "levels", "rows", "gain")
-# A frame keeps the page's styles and the notebook's apart.
-_NOTEBOOK_FRAME = (
-    '<iframe title="residlab report" srcdoc="{page}" '
-    'style="width:100%;height:46rem;border:1px solid #8886;resize:vertical"></iframe>'
-)
 
 
 def diagnose(
@@ -149,7 +145,7 @@ class Report:
         """A row for each model and a column for each metric; NaN where one is undefined."""
         models = self._diagnosis.models
         return pd.DataFrame(
-            [[getattr(model.metrics, name) for name in METRICS] for model in models],
+            [[model.metrics.get(name) for name in METRICS] for model in models],
             index=pd.Index([model.name for model in models], name="model"),
             columns=list(METRICS),
             dtype=float,
@@ -158,23 +154,45 @@ class Report:
     @property
     def findings(self) -> pd.DataFrame:
         """A row for each finding, each model's most important first."""
-        from residlab.rendering import wording
-
-        words = {"title": wording.title, "detail": wording.detail, "advice": wording.advice}
+        words = {"title": findings.title, "detail": findings.detail, "advice": findings.advice}
         rows = [
             [model.name]
             + [facts[name] for name in _FINDING_FACTS]
             + [word(finding, model) for word in words.values()]
             for model, plain in zip(self._diagnosis.models, self.to_dict()["models"], strict=True)
-            for finding, facts in zip(model.patterns.findings, plain["findings"], strict=True)
+            for finding, facts in zip(model.findings, plain["findings"], strict=True)
         ]
         frame = pd.DataFrame(rows, columns=["model", *_FINDING_FACTS, *words])
         return frame.astype({"gain": float})
 
-    def __repr__(self) -> str:
-        from residlab.rendering.terminal import render_text
+    @property
+    def slices(self) -> pd.DataFrame:
+        """A row for each model and each group or range of the columns given as `by`."""
+        frames = [
+            pd.DataFrame({"model": model.name, **table_columns(table)})
+            for model in self._diagnosis.models
+            for table in model.slices
+        ]
+        if not frames:
+            return pd.DataFrame(columns=["model", "column", "label", "rows", "mae", "rmse", "bias"])
+        frame = pd.concat(frames, ignore_index=True)
+        return frame.astype(dict.fromkeys(frame.columns[4:], float))
 
+    @property
+    def influence(self) -> pd.DataFrame | None:
+        """For the first model that was fitted to these very rows: a row for each, from 1."""
+        found = next((m.influence for m in self._diagnosis.models if m.influence), None)
+        if found is None:
+            return None
+        columns = {
+            name: getattr(found, name) for name in ("leverage", "studentized", "cooks_distance")
+        }
+        return pd.DataFrame(columns, index=pd.Index(found.row_numbers, name="row"))
+
+    def __repr__(self) -> str:
         return render_text(self._diagnosis)
 
     def _repr_html_(self) -> str:
-        return _NOTEBOOK_FRAME.format(page=html.escape(self.to_html()))
+        from residlab.rendering.html import render_notebook
+
+        return render_notebook(self._diagnosis)

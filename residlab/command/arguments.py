@@ -151,7 +151,7 @@ def _report(parser: argparse.ArgumentParser) -> None:
         metavar="WHAT",
         action="append",
         default=[],
-        help="exit 1 on: worse, new-finding, curve, fan, drift, outliers, any (of those four), "
+        help="exit 1 on: worse, new-finding, a pattern such as drift, any (pattern), "
         "or a quoted bound such as 'rmse>5' or 'r2<0.8'; may be repeated",
     )
 

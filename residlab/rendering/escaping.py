@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
+from os.path import commonprefix
+from unicodedata import east_asian_width
 
 # Control characters, line separators, overrides of text direction and lone surrogates.
 _UNPRINTABLE = re.compile(
@@ -18,6 +21,9 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "<span>&dollar;</span>
 _LINK_START = re.compile(
     r"(?<=[@#:])(?=[\w/+-])(?!(?<=\d:)\d\d)|(?<=www)(?=\.)|(?<=gh)(?=-\d)", re.I
 )
+_LONGEST_NAME = 160  # pages wrap, so only what no one would read is cut
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufeff\U00010800-\U00010fff]")
+_ISOLATE, _END_ISOLATE = "\u2068", "\u2069"
 _WORD_JOINER = "\u2060"
 
 
@@ -30,16 +36,45 @@ def printable(text: object) -> str:
     return _spell_out(_BLANKS.sub(" ", str(text)).strip())
 
 
-def short(text: object, limit: int = 40) -> str:
-    """A name or label, cut to fit. Long names often differ only at the end, so that stays."""
+def short(text: object, limit: int = _LONGEST_NAME) -> str:
+    """A user's name or label, fit for a sentence. Right-to-left text cannot reorder the rest."""
     line = printable(text)
-    end = limit // 3
-    return line if len(line) <= limit else f"{line[: limit - end - 1]}…{line[-end:]}"
+    if len(line) > limit:
+        end = limit // 3
+        line = f"{line[: limit - end - 1]}…{line[-end:]}"
+    return f"{_ISOLATE}{line}{_END_ISOLATE}" if _RIGHT_TO_LEFT.search(line) else line
+
+
+def distinct(labels: Sequence[str], room: int) -> list[str]:
+    """Labels cut to this many columns, keeping the place where each differs from the nearest."""
+    lines = [printable(label.strip(_ISOLATE + _END_ISOLATE)) for label in labels]
+
+    def cut(line: str) -> str:
+        limit = room * len(line) // max(width(line), 1)
+        if len(line) <= limit:
+            return line
+        shared = max((len(commonprefix([line, o])) for o in lines if o != line), default=0)
+        if shared < limit * 2 // 3:
+            return f"{line[: limit - 1]}…"
+        word = max(line.rfind(" ", 0, shared + 1) + 1, shared - limit // 4)
+        start = min(word, len(line) - limit * 2 // 3)
+        head = line[: limit // 3 - 1] if start > limit // 3 else line[:start]
+        rest = line[start:]
+        return f"{head}{'…' * (len(head) < start)}{rest[: limit * 2 // 3]}{'…' * (len(rest) > limit * 2 // 3)}"
+
+    return [short(cut(line)) for line in lines]
+
+
+def width(text: str) -> int:
+    """In columns: Chinese and Japanese characters take two."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def markdown(text: object) -> str:
     """Text that cannot format, link, mention anyone, become mathematics or break a table."""
-    unlinked = _LINK_START.sub(_WORD_JOINER, printable(text))
+    parts = re.split(f"([{_ISOLATE}{_END_ISOLATE}])", _BLANKS.sub(" ", str(text)).strip())
+    line = "".join(part if i % 2 else _spell_out(part) for i, part in enumerate(parts))
+    unlinked = _LINK_START.sub(_WORD_JOINER, line)
     return _MARKUP.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), unlinked)
 
 

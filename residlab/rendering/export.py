@@ -5,21 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from residlab.analysis.findings import Along, Condition, Curve, Drift, Finding, Point
-from residlab.analysis.metrics import METRICS
-
-if TYPE_CHECKING:
-    from residlab.analysis.comparison import Comparison, ModelChange
-    from residlab.analysis.model import Diagnosis, ModelResult
-    from residlab.table import Note
+from residlab.analysis.backtest.forecast import Forecast
+from residlab.analysis.checks.base import Finding, Located
+from residlab.analysis.comparison.results import Comparison, ModelChange, Ranking
+from residlab.analysis.diagnosis import Diagnosis
+from residlab.analysis.metrics.summary import METRICS
+from residlab.analysis.metrics.tables import ScoreTable
+from residlab.analysis.model import ModelResult
+from residlab.analysis.slices.slice import Along, Condition, Slice
+from residlab.rendering.phrases.places import part_labels
 
 SCHEMA_VERSION = 1
-# What a finding keeps for its plots. These hold single rows' values, which are private.
-_PLOT_DATA = ("evidence", "positions", "predicted", "residual", "distance")
 
 
 def export(diagnosis: Diagnosis) -> dict[str, Any]:
@@ -28,32 +28,60 @@ def export(diagnosis: Diagnosis) -> dict[str, Any]:
         "source": diagnosis.source or None,
         "id": diagnosis.id_column,
         "models": [_model(model) for model in diagnosis.models],
-        "notes": [_note(note) for note in diagnosis.notes],
+        # An example is a cell's text.
+        "notes": [
+            {"code": note.code} | {k: _plain(v) for k, v in note.facts.items() if k != "example"}
+            for note in diagnosis.notes
+        ],
     }
     if diagnosis.comparison is not None:
         result["comparison"] = _comparison(diagnosis.comparison)
-    if diagnosis.contrasts:
-        result["contrasts"] = [_change(c) for group in diagnosis.contrasts for c in group.changes]
+    if diagnosis.rankings:
+        result["contrasts"] = [_change(c) for each in diagnosis.rankings for c in each.contrasts]
+        result["rankings"] = [_ranking(ranking) for ranking in diagnosis.rankings]
     return result
 
 
-def _note(note: Note) -> dict[str, Any]:
-    # An example is a cell's text.
-    return {"code": note.code} | {k: _plain(v) for k, v in note.facts.items() if k != "example"}
+def table_columns(table: ScoreTable) -> dict[str, list[Any]]:
+    columns = {
+        "column": [table.column] * len(table),
+        "label": part_labels(table.parts),
+        "rows": table.rows.tolist(),
+    }
+    for name in ("mae", "rmse", "bias", "ratio"):
+        for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
+            values = getattr(getattr(table, name), end, np.full(len(table), np.nan))
+            columns[name + suffix] = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+    return columns
+
+
+def _records(table: ScoreTable | None) -> list[dict[str, Any]]:
+    columns = table_columns(table) if table else {}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _model(model: ModelResult) -> dict[str, Any]:
-    metrics, patterns = model.metrics, model.patterns
+    headroom = model.headroom
     return {
         **_identity(model),
-        "metrics": {name: getattr(metrics, name) for name in METRICS},
-        "intervals": _plain(metrics.intervals),
-        "undefined": dict(metrics.undefined),
-        "findings": _plain(patterns.findings),
-        "notices": _plain(patterns.notices),
-        "checks": _plain(patterns.checks),
-        "searched": _plain(patterns.searched),
-        "set_aside": _plain(patterns.set_aside),
+        "objective": str(model.objective),
+        "weight": model.roles.weight and model.roles.weight.name,
+        "metrics": {name: model.metrics.get(name) for name in METRICS},
+        "intervals": _plain(model.metrics.intervals),
+        "undefined": dict(model.metrics.undefined),
+        "findings": _plain(model.findings),
+        "notices": _plain(model.notices),
+        "checks": _plain(model.checks),
+        "searched": list(model.screened.usable),
+        "set_aside": _plain(model.screened.set_aside),
+        "headroom": headroom and _fields(headroom) | {"columns": list(headroom.columns)},
+        "slices": [record for table in model.slices for record in _records(table)],
+        "splits": _records(model.splits and model.splits.table),
+        "folds": _records(model.folds and model.folds.table),
+        "forecast": model.forecast and _forecast(model.forecast),
+        "bands": _plain(model.bands),
+        "quantiles": _plain(model.quantiles),
+        "influence": _plain(model.influence),
     }
 
 
@@ -66,27 +94,34 @@ def _identity(model: ModelResult) -> dict[str, Any]:
     }
 
 
+def _forecast(forecast: Forecast) -> dict[str, Any]:
+    steps = forecast.horizons.parts.lows.tolist() if forecast.horizons else []
+    horizons = [
+        {"horizon": int(step)} | {k: v for k, v in record.items() if k not in ("column", "label")}
+        for step, record in zip(steps, _records(forecast.horizons), strict=True)
+        if step == step
+    ]
+    return _fields(forecast) | {"horizons": horizons}
+
+
 def _finding(finding: Finding) -> dict[str, Any]:
-    facts: dict[str, Any] = {
-        "pattern": finding.pattern,
-        "confidence": finding.confidence,
-        "columns": [],
-        "levels": list(finding.levels) if isinstance(finding, Drift) else [],
-        "rows": [],
-        "gain": None,
-    } | _fields(finding, skip=_PLOT_DATA)
-    if isinstance(finding, Curve | Drift):
-        for end in ("highest", "lowest"):
-            point: Point | None = getattr(finding, end)
-            if point is not None:
-                facts[end]["x"] = _position(point.x, finding.along)
+    facts: dict[str, Any] = {"pattern": finding.pattern, "levels": list(finding.levels), "rows": []}
+    facts |= _fields(finding)
+    if isinstance(finding, Located):
+        for end in ("highest", "lowest", "narrowest", "widest"):
+            if facts.get(end):
+                facts[end]["x"] = _position(facts[end]["x"], finding.along)
     return facts
 
 
 def _condition(condition: Condition) -> dict[str, Any]:
     along = condition.along
-    ends = {"low": _position(condition.low, along), "high": _position(condition.high, along)}
-    return _fields(along) | _fields(condition, skip=("along",)) | ends
+    return _fields(along) | {
+        "levels": list(condition.levels),
+        "low": _position(condition.low, along),
+        "high": _position(condition.high, along),
+        "missing": condition.missing,
+    }
 
 
 def _position(value: float | None, along: Along) -> Any:
@@ -112,8 +147,22 @@ def _change(change: ModelChange) -> dict[str, Any]:
     }
 
 
+def _ranking(ranking: Ranking) -> dict[str, Any]:
+    places = zip(ranking.models, ranking.losses, ranking.gaps, strict=True)
+    return {
+        "metric": ranking.metric,
+        "shared_rows": ranking.shared_rows,
+        "models": [{"name": m.name, "loss": _plain(loss), "gap": gap} for m, loss, gap in places],
+    }
+
+
 def _fields(facts: Any, skip: Collection[str] = ()) -> dict[str, Any]:
-    return {f.name: _plain(getattr(facts, f.name)) for f in fields(facts) if f.name not in skip}
+    """What is kept out of `repr` is for plots, and may hold single rows' values."""
+    return {
+        "conditions" if field.name == "slice" else field.name: _plain(getattr(facts, field.name))
+        for field in fields(facts)
+        if field.repr and field.name not in skip
+    }
 
 
 def _plain(value: Any) -> Any:
@@ -125,8 +174,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, Finding):
         return _finding(value)
-    if isinstance(value, Condition):
-        return _condition(value)
+    if isinstance(value, Slice):
+        return [_condition(condition) for condition in value.conditions]
     if is_dataclass(value):
         return _fields(value)
     if isinstance(value, Mapping):

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
 
-from residlab.analysis.metrics import METRICS
-from residlab.rendering.environment import render, say
-from residlab.rendering.escaping import markdown
+from residlab.analysis.comparison.results import ModelChange
+from residlab.analysis.diagnosis import Diagnosis
+from residlab.analysis.model import ModelResult
+from residlab.rendering.blocks import Block, Card, Cell, Facts, Grid, Group, Text, present, small
+from residlab.rendering.environment import render
+from residlab.rendering.escaping import markdown, short
 from residlab.rendering.mermaid import chart
-from residlab.rendering.wording import snippet
-
-if TYPE_CHECKING:
-    from residlab.analysis.model import Diagnosis
+from residlab.rendering.numbers import counted
+from residlab.rendering.phrases import comparison as comparison_phrases
+from residlab.rendering.phrases import notes, verdict
+from residlab.rendering.sections import comparison, model, ranking
 
 # A comment holds 65,536 characters, and whoever posts this adds a few lines. Counting bytes
 # is safe however characters are counted.
 MOST_BYTES = 60_000
+MOST_MODELS, MOST_CODE, LONGEST_NOTE = 20, 2000, 1000
 _CUT_SHORT = "The rest does not fit in a comment. It is in the full report."
+_MARKS = {"worse": "❌", "better": "✅", "same": "➖"}
+_ALIGNMENTS = {"n": ":--", "t": ":--", "#": "--:"}
 
 
 def render_markdown(diagnosis: Diagnosis) -> str:
@@ -34,24 +39,133 @@ def render_markdown(diagnosis: Diagnosis) -> str:
 
 
 def _parts(diagnosis: Diagnosis) -> Iterator[str]:
-    """The opening, whose size is bounded, and then the models: any that got worse first."""
-    yield _part("opening", diagnosis=diagnosis)
-    changes = {c.new: c for c in diagnosis.comparison.changes} if diagnosis.comparison else {}
-    worse = {model for model, change in changes.items() if change.verdict == "worse"}
-    for model in sorted(diagnosis.models, key=lambda model: model not in worse):
-        yield _part("model", diagnosis=diagnosis, model=model, change=changes.get(model))
-    yield _part("notes", diagnosis=diagnosis)
+    """The opening, and then the models: any that got worse first."""
+    compared, models = diagnosis.comparison, diagnosis.best_first()
+    if compared:
+        yield f"### {_MARKS[compared.verdict]} {markdown(comparison_phrases.verdict(compared))}"
+        yield markdown(comparison_phrases.unmatched(compared))
+    else:
+        yield f"### {markdown(ranking.overview(diagnosis) if models[1:] else verdict.headline(models[0]))}"
+    if models[1:]:
+        yield _write([ranking.table(diagnosis, MOST_MODELS)])
+        yield f"The full report has {counted(len(models) - MOST_MODELS, 'more model')}." * bool(
+            models[MOST_MODELS:]
+        )
+    changes = {change.new: change for change in compared.changes} if compared else {}
+    for each in sorted(models, key=lambda m: m not in changes or changes[m].verdict != "worse"):
+        yield _model(each, changes.get(each), diagnosis)
+    read = [f"- {markdown(notes.note(note)[:LONGEST_NOTE])}" for note in diagnosis.notes]
+    yield _fold("How the data was read", "\n".join(read))
 
 
-def _part(name: str, **context: Any) -> str:
-    helpers = {"md": _say, "chart": chart, "snippet": snippet, "fence": _fence, "METRICS": METRICS}
-    return re.sub(r"\n{3,}", "\n\n", render(f"markdown/{name}.md", **helpers, **context)).strip()
+def _model(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis) -> str:
+    is_one_of_several = bool(diagnosis.models[1:])
+    stats = model.stats(result).stats
+    blocks: list[Block | None] = [
+        *(comparison.details(change) if change else []),
+        Text(verdict.verdict(result), lead="On its own:") if change else None,
+        None if change or is_one_of_several else Text(verdict.headroom(result)),
+        *model.notice_boxes(result),
+        None
+        if change
+        else Grid([s.name for s in stats], "#" * len(stats), [[s.value for s in stats]]),
+        *model.finding_cards(result, "").contents,
+    ]
+    shape = chart(result.views.bins, change.old.views.bins if change else None)
+    checked = [model.metric_table(result), model.check_table(result, ""), model.used(result, None)]
+    files = [
+        ("File", diagnosis.source),
+        ("Baseline", change and diagnosis.comparison and diagnosis.comparison.source),
+    ]
+    footer = " · ".join(
+        [*(f"{what}: {short(name)}" for what, name in files if name), verdict.columns(result)]
+    )
+    body = "\n\n".join(
+        filter(
+            None,
+            [
+                _write(blocks),
+                shape and render("chart.md", shape=shape).strip(),
+                _write(model.extras(result)),
+                _fold("All metrics, and what was checked", _write(checked)),
+                _write([small(footer)]),
+            ],
+        )
+    )
+    if not is_one_of_several:
+        return body
+    said = comparison_phrases.headline(change) if change else verdict.verdict(result)
+    is_open = change is not None and change.verdict == "worse"
+    return f"#### {markdown(short(result.name))}\n\n{markdown(said)}\n\n{_fold('Details', body, is_open)}"
 
 
-def _say(macro: str, *args: Any) -> str:
-    return markdown(say(macro, *args))
+def _fold(summary: str, body: str, is_open: bool = False) -> str:
+    """The summary is raw HTML, so it never holds a user's text."""
+    return (
+        body and f"<details{' open' * is_open}><summary>{summary}</summary>\n\n{body}\n\n</details>"
+    )
 
 
-def _fence(code: str) -> str:
-    """More backticks than the code has in a row."""
-    return "`" * (1 + max(map(len, ["``", *re.findall("`+", code)])))
+def _write(blocks: Sequence[Block | None]) -> str:
+    return "\n\n".join(filter(None, map(_block, present(blocks))))
+
+
+def _block(block: Block) -> str:
+    """Plots, and help on reading them, are left to the page."""
+    match block:
+        case Text(text, style, lead):
+            line = f"**{markdown(lead)}** " * bool(lead) + markdown(text)
+            return (
+                f"> {line}"
+                if style in ("notice", "alarm")
+                else f"<sub>{line}</sub>"
+                if style == "small"
+                else line
+            )
+        case Grid():
+            return _grid(block)
+        case Facts(facts):
+            return "\n".join(f"- **{name}:** {markdown(text)}" for name, text in facts)
+        case Card():
+            return _card(block)
+        case Group(layout, blocks, title) if layout != "help" and (body := _write(blocks)):
+            heading = f"#### {markdown(title)}" if layout == "section" else f"**{markdown(title)}**"
+            return f"{heading}\n\n{body}" if title else body
+    return ""
+
+
+def _cell(cell: Cell) -> str:
+    marks = (
+        f"**{markdown(m.text)}**" if m.colour in ("good", "bad") else markdown(m.text)
+        for m in cell.marks
+    )
+    is_list = all(mark.colour and mark.link for mark in cell.marks)
+    parts = [
+        markdown(cell.text),
+        (", " if is_list else " ").join(marks),
+        cell.aside and f"<sub>{markdown(cell.aside)}</sub>",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _grid(grid: Grid) -> str:
+    rows = [[_cell(cell) for cell in row] for row in grid.cells]
+    if not grid.headers:
+        return "\n".join(f"- {first}: {'. '.join(rest)}" for first, *rest in rows)
+    lines = [list(map(markdown, grid.headers)), [_ALIGNMENTS[c] for c in grid.columns], *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _card(card: Card) -> str:
+    kind = ", ".join(filter(None, [card.pattern.capitalize(), card.confidence.partition(":")[0]]))
+    buys = markdown(", ".join(filter(None, [card.gain, card.terms])).removesuffix("."))
+    fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", card.code)])))
+    code = f"{fence}python\n{card.code}\n{fence}" * (0 < len(card.code) <= MOST_CODE)
+    parts = [
+        f"#### {card.number and f'{card.number}. '}{markdown(card.title)}",
+        f"*{kind}.* {markdown(card.detail)}",
+        f"**What to try:** {markdown(card.advice)}"
+        + f" **What it would buy:** {buys}." * bool(card.gain),
+        _fold("Code, with your table as <code>df</code>", code),
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from residlab.analysis.findings import Band
+from residlab.analysis.views.trends import Trend
 from residlab.rendering.numbers import exact, magnitude, scientific
 from residlab.table import Floats
 
@@ -55,7 +55,7 @@ class Chart:
     lines: tuple[str, ...]  # three for each band: low, high and mean; the baseline's come first
 
 
-def chart(band: Band | None, baseline: Band | None = None) -> Chart | None:
+def chart(band: Trend | None, baseline: Trend | None = None) -> Chart | None:
     """None where there is no shape. The baseline is drawn if it covers most of the same range."""
     if band is None or not band.x[-1] > band.x[0]:
         return None

@@ -133,3 +133,23 @@ def listed(items: Iterable[object], word: str = "and", limit: int = 6, rest: str
     if len(names) > limit + 1:
         names[limit:] = [f"{len(names) - limit:,} {rest}"]
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def times(ratio: float) -> str:
+    """A ratio in words that can go before "the": "twice", "half", "1.25 times"."""
+    text = fixed(ratio, 2) if 0.1 <= ratio < 1.95 else number(ratio, 2).removesuffix(".0")
+    return {"2": "twice", "0.50": "half"}.get(text, f"{text} times")
+
+
+def sentence(*parts: str | None) -> str:
+    """Sentences, of which some may be missing, as one text."""
+    return " ".join(part[0].upper() + part[1:] for part in parts if part)
+
+
+def agree(value: int, one: str, several: str) -> str:
+    return one if value == 1 else several
+
+
+def level_percent(level: float) -> str:
+    """A claimed level, with all of its digits: 97.5%."""
+    return f"{level * 100:.6g}%"

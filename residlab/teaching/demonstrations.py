@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from pandas import DataFrame
 
-from residlab.analysis.scores import Scores
+from residlab.analysis.metrics.values import Scores
 from residlab.table import Floats, Mask
 from residlab.teaching.simulate import Simulation
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from residlab.analysis.clouds import make_cloud
 from residlab.analysis.model import ModelResult
+from residlab.analysis.views.clouds import make_cloud
 from residlab.rendering.figures.axis import number_axis, residual_axis
 from residlab.rendering.figures.plot import Key, Label, Plot, dots, line, segments
 from residlab.rendering.figures.residuals import Frame, Size, frame_for, residual_plot, scatter_plot

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from residlab.analysis.model import ModelResult, analyse_model
 from residlab.reading import read_table
-from residlab.rendering import wording
 from residlab.rendering.environment import render
+from residlab.rendering.phrases import findings, verdict
 from residlab.table import Table
 from residlab.teaching import demonstrations, figures
 from residlab.teaching.demonstrations import Fit
@@ -32,7 +32,8 @@ def render_lesson(seed: int = 0) -> str:
         "teaching/lesson.html",
         seed=seed,
         draw=figures,
-        wording=wording,
+        wording=findings,
+        verdict=verdict,
         deliveries=deliveries,
         one_miss=demonstrations.with_one_miss,
         samples={name: sample.model for name, sample in samples.items()},

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from residlab.analysis.clouds import Cloud, span_of
-from residlab.analysis.findings import Outliers, Patterns
+from residlab.analysis.checks.base import Finding
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import analyse_model
-from residlab.analysis.scores import unit_for
+from residlab.analysis.stats.arrays import unit_for
+from residlab.analysis.views.clouds import Cloud, span_of
 from residlab.errors import InputError
 from residlab.rendering.environment import render
 from residlab.rendering.figures.plot import Axis, Plot
 from residlab.rendering.figures.residuals import frame_for, residual_plot, scatter_plot
-from residlab.rendering.wording import verdict
+from residlab.rendering.figures.scatter import OFF_SCALE
+from residlab.rendering.phrases.notes import note
+from residlab.rendering.phrases.verdict import verdict
 from residlab.table import Floats, Ints, Mask, Predictions, Table
 from residlab.teaching.decoys import make_decoys
 
@@ -34,7 +38,7 @@ class Lineup:
     has_outliers: bool  # which the decoys were not given
 
 
-def make_lineup(predictions: Predictions, patterns: Patterns, seed: int) -> Lineup:
+def make_lineup(predictions: Predictions, findings: Sequence[Finding], seed: int) -> Lineup:
     if len(predictions) < FEWEST_ROWS:
         raise InputError(
             f"A lineup needs at least {FEWEST_ROWS} rows with both values, and there are "
@@ -42,7 +46,7 @@ def make_lineup(predictions: Predictions, patterns: Patterns, seed: int) -> Line
         )
     # The data join the seed, so that one seed does not put every file in the same place.
     rng = np.random.default_rng([seed, zlib.crc32(predictions.actual[:100].tobytes())])
-    shown, wild = _rows_to_show(len(predictions), _clear_outliers(patterns), rng)
+    shown, wild = _rows_to_show(len(predictions), _clear_outliers(findings), rng)
     actual, predicted = predictions.actual[shown], predictions.predicted[shown]
     residual = actual - predicted
     if np.ptp(predicted) == 0 or np.ptp(residual) == 0:
@@ -62,7 +66,7 @@ def make_lineup(predictions: Predictions, patterns: Patterns, seed: int) -> Line
 def render_lineup(table: Table, seed: int) -> str:
     """The page for the table's first model."""
     model = analyse_model(table, table.models[0])
-    lineup = make_lineup(table.predictions(table.models[0]), model.patterns, seed)
+    lineup = make_lineup(table.predictions(table.models[0]), model.findings, seed)
     x, y = _shared_axes(lineup)
     return render(
         "teaching/lineup.html",
@@ -70,6 +74,8 @@ def render_lineup(table: Table, seed: int) -> str:
         model=model,
         lineup=lineup,
         verdict=verdict(model),
+        off_scale=OFF_SCALE,
+        sentence=note,
         seed=seed,
         x=x,
         y=y,
@@ -78,9 +84,9 @@ def render_lineup(table: Table, seed: int) -> str:
     )
 
 
-def _clear_outliers(patterns: Patterns) -> Ints:
-    clear = (f for f in patterns.findings if isinstance(f, Outliers) and f.confidence == "clear")
-    return next((finding.positions for finding in clear), np.empty(0, dtype=np.intp))
+def _clear_outliers(findings: Sequence[Finding]) -> Ints:
+    clear = (f for f in findings if isinstance(f, Outliers) and f.confidence == "clear")
+    return next((finding.evidence.positions for finding in clear), np.empty(0, dtype=np.intp))
 
 
 def _rows_to_show(rows: int, outliers: Ints, rng: Generator) -> tuple[Ints, Mask]:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.random import Generator
 
-from residlab.analysis.findings import PATTERNS, Finding, Outliers, Pattern
+from residlab.analysis.checks.base import Finding
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult, analyse_model
 from residlab.table import Model, Table
 from residlab.teaching.demonstrations import Fit
 from residlab.teaching.simulate import simulate
 
-Answer = Literal["healthy"] | Pattern
-ANSWERS: tuple[Answer, ...] = ("healthy", *PATTERNS)
+Answer = Literal["healthy", "curve", "fan", "drift", "outliers"]
+ANSWERS: tuple[Answer, ...] = get_args(Answer)
 PLOTS_PER_LEVEL = 4
 MOST_DRAWS = 200
 
@@ -52,9 +53,9 @@ def draw_example(answer: Answer, rng: Generator, level: Level) -> Example:
         fit = Fit(drawn["actual"].to_numpy(), drawn["predicted"].to_numpy())
         column = Model("predicted", "actual", "predicted", fit.actual, fit.predicted)
         model = analyse_model(Table("", (column,)), column)
-        findings = model.patterns.findings
+        findings = model.findings
         agrees = [finding.pattern for finding in findings] == expected
-        if agrees and not model.patterns.notices and all(_suits(f, level) for f in findings):
+        if agrees and not model.notices and all(_suits(f, level) for f in findings):
             return Example(answer, fit, model)
     raise RuntimeError(f"The analysis never read a simulated {answer} plot as one.")
 

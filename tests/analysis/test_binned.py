@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from residlab.analysis.binned import binned_band
 
 

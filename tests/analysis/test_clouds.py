@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from residlab.analysis.clouds import make_cloud, span_of
 
 

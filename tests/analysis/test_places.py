@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from residlab.analysis.findings import Along, Condition
 from residlab.analysis.places import calendar, meets
+
 from residlab.table import Column
 
 NUMBERS = Column("x", "number", np.array([1, 2, np.nan, 3]))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from residlab.analysis.findings import Patterns
+
 from residlab.analysis.views import SAMPLE_ROWS, make_views
 from residlab.table import Predictions
 from tests.rendering.cases import diagnosis_of

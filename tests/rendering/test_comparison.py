@@ -3,9 +3,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from residlab.rendering.comparison import comparison_lines, verdict
 
 from residlab import load_sample
-from residlab.rendering.comparison import comparison_lines, verdict
 from residlab.rendering.html import render_html
 from tests.comparisons import examine, world
 

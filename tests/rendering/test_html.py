@@ -4,10 +4,10 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from residlab.rendering.wording import verdict
 
 import residlab
 from residlab.rendering.html import render_html
-from residlab.rendering.wording import verdict
 from tests.rendering.cases import FLAWS, HOSTILE, diagnose, diagnosis_of, flawed, healthy
 
 PHONE = 360

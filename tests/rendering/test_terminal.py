@@ -1,5 +1,6 @@
-from residlab.rendering.terminal import render_text
 from residlab.rendering.wording import verdict
+
+from residlab.rendering.terminal import render_text
 from tests.rendering.cases import HOSTILE, diagnose, diagnosis_of, flawed
 
 

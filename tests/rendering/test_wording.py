@@ -4,8 +4,8 @@ from typing import get_args, get_type_hints
 import numpy as np
 import pandas as pd
 import pytest
-
 from residlab.analysis.findings import Along, Check, Condition, Notice, SetAside
+
 from residlab.rendering import wording
 from residlab.rendering.environment import say
 from tests.rendering.cases import FLAWS, HOSTILE, diagnose, diagnosis_of, flawed, healthy

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-
 from residlab.analysis.patterns import find_patterns
+
 from residlab.errors import InputError
 from residlab.teaching.lineup import MOST_ROWS, PANELS, make_lineup, render_lineup
 from residlab.teaching.samples import sample_path

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from residlab.analysis.findings import PATTERNS
 from residlab.samples.generate import FOLDS, write_samples
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import residlab
-from residlab.analysis.findings import PATTERNS
 from residlab.cli import main
 from residlab.errors import InputError
 from residlab.teaching.samples import SAMPLES, copy_samples, load_sample, sample_path

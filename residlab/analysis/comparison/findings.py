@@ -1,91 +1,114 @@
 """Which findings are new, which are gone and which stayed.
 
 Two equally good models can fall on either side of a threshold, so the lists are not simply
-subtracted: each finding's own shape is measured again in the other model's residuals.
+subtracted: each finding's own effect is measured again in the other model's rows.
 """
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
+from residlab.analysis.checks.base import Finding, Located
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.comparison.results import FindingChange, Status
-from residlab.analysis.comparison.shapes import is_weaker_in
 from residlab.analysis.comparison.sides import Sides
-from residlab.analysis.findings import Condition, Curve, Drift, Fan, Finding, Outliers, Patterns
+from residlab.analysis.stats.arrays import TINY, in_units, quantile, spread_positions, typical_size
+from residlab.table import Predictions
 
-ORDER: tuple[Status, ...] = ("new", "stronger", "gone", "weaker", "unchanged")
+# The other model must show less than this share of a finding, by this many standard errors.
+WEAKER, EVIDENT = 0.5, 2.5
+MOST_ROWS = 50_000
+WINSORISED = (0.002, 0.998)
 
 
-def compare_findings(sides: Sides, old: Patterns, new: Patterns) -> tuple[FindingChange, ...]:
-    backwards = Sides(sides.new, sides.old, sides.paired)
-    changes = []
-    followed: set[Finding] = set()
-    for finding in new.findings:
-        earlier = next((f for f in old.findings if _alike(f, finding)), None)
+def compare_findings(
+    sides: Sides, old: Sequence[Finding], new: Sequence[Finding]
+) -> tuple[FindingChange, ...]:
+    scaled = sides.on_own_scales
+    backwards = Sides(scaled.new, scaled.old, sides.paired)
+    vars(backwards)["neighbours"] = sides.neighbours[::-1]
+    changes, followed = [], set()
+    for finding in new:
+        earlier = next((f for f in old if _alike(f, finding, sides.new)), None)
         status: Status = "unchanged"
-        if _stronger(finding, earlier, sides, new, old):
+        if _is_stronger(finding, earlier, scaled):
             status = "stronger" if earlier else "new"
-        elif earlier and _stronger(earlier, finding, backwards, old, new):
+        elif earlier and _is_stronger(earlier, finding, backwards):
             status = "weaker"
-        followed.update([earlier] if earlier else [])
+        followed.add(earlier)
         changes.append(FindingChange(status, finding, "both" if earlier else "candidate"))
-    for finding in old.findings:
-        if finding not in followed:
-            gone = _stronger(finding, None, backwards, old, new)
-            changes.append(FindingChange("gone" if gone else "unchanged", finding, "baseline"))
-    return tuple(sorted(changes, key=lambda change: ORDER.index(change.status)))
+    for finding in (finding for finding in old if finding not in followed):
+        status = "gone" if _is_stronger(finding, None, backwards) else "unchanged"
+        changes.append(FindingChange(status, finding, "baseline"))
+    return tuple(sorted(changes, key=lambda change: get_args(Status).index(change.status)))
 
 
-def _stronger(
-    finding: Finding, twin: Finding | None, sides: Sides, own: Patterns, other: Patterns
-) -> bool:
-    """Whether a finding of `sides.new` is at least twice what `sides.old` shows of it."""
-    if isinstance(finding, Outliers) and isinstance(twin, Outliers):
-        rows = len(sides.new), len(sides.old)
-        sizes = [
-            np.hypot.reduce(np.abs(f.residual)) / max(n, 1) ** 0.5
-            for f, n in zip((finding, twin), rows, strict=True)
-        ]
-        return bool(sizes[0] > 2 * sizes[1])
-    if (
-        isinstance(finding, Fan)
-        and isinstance(twin, Fan)
-        and _opening(finding) < 2 * _opening(twin)
-    ):
-        return False
-    weaker = is_weaker_in(finding, sides, own, other)
-    return twin is None if weaker is None else weaker
-
-
-def _opening(fan: Fan) -> float:
-    """The logarithm of how many times wider it gets, which does not grow with the error's size."""
-    return -math.log(max(fan.narrowest.y / fan.widest.y, 1e-3))
-
-
-def _alike(one: Finding, other: Finding) -> bool:
+def _alike(one: Finding, other: Finding, rows: Predictions) -> bool:
     """The same pattern in the same place."""
-    if isinstance(one, Curve) and isinstance(other, Curve):
-        return one.along == other.along and {one.shape, other.shape} != {"u", "arch"}
-    if isinstance(one, Drift) and isinstance(other, Drift):
-        if one.along != other.along or len(one.conditions) != len(other.conditions):
-            return False
-        if (
-            one.shape == other.shape
-            and one.shape in ("offset", "region")
-            and one.shift * other.shift < 0
-        ):
-            return False
-        return all(any(_overlap(a, b) for b in other.conditions) for a in one.conditions)
-    return one.pattern == other.pattern
-
-
-def _overlap(one: Condition, other: Condition) -> bool:
-    if one.along != other.along:
+    if not (isinstance(one, Located) and isinstance(other, Located)):
+        return one.pattern == other.pattern
+    places = [{c.along for c in f.slice.conditions} or {f.along} for f in (one, other)]
+    if one.pattern != other.pattern or places[0] != places[1]:
         return False
-    if one.levels or other.levels or one.missing or other.missing:
-        return bool(set(one.levels) & set(other.levels)) or (one.missing and other.missing)
-    lows = [c.low for c in (one, other) if c.low is not None]
-    highs = [c.high for c in (one, other) if c.high is not None]
-    return max(lows, default=-np.inf) <= min(highs, default=np.inf)
+    if not (one.slice.conditions and other.slice.conditions):
+        return True
+    return bool((one.slice.mask(rows) & other.slice.mask(rows)).any())
+
+
+def _is_stronger(finding: Finding, twin: Finding | None, sides: Sides) -> bool:
+    """Whether a finding of `sides.new` is at least twice what `sides.old` shows of it."""
+    if isinstance(finding, Outliers):
+        return _outliers_are_stronger(finding, twin, sides)
+    assert isinstance(finding, Located)
+    here, there = (_strength(finding, sides, side) for side in (1, 0))
+    if here is None or there is None:
+        return twin is None
+    sign, error = np.sign(here[0]), np.hypot(here[1], there[1])
+    return bool(
+        sign * (here[0] - there[0]) > EVIDENT * error and sign * there[0] < WEAKER * abs(here[0])
+    )
+
+
+def _strength(finding: Located, sides: Sides, side: int) -> tuple[float, float] | None:
+    """The multiple of what the finding expects that best fits one side, and its error."""
+    whole = (sides.old, sides.new)[side]
+    at = spread_positions(len(whole), MOST_ROWS)
+    if len(at) < len(whole) and finding.slice.conditions:
+        inside = np.flatnonzero(finding.slice.mask(whole))
+        at = np.union1d(at, inside[spread_positions(len(inside), MOST_ROWS)])
+    rows = whole if len(at) == len(whole) else whole.take(at)
+    shape, score = finding.expected(rows), finding.score(rows)
+    if shape is None or score is None or not shape.any():
+        return None
+    own = finding.score(sides.new.take(spread_positions(len(sides.new), 4096)))
+    score = in_units(score, typical_size(score if own is None else own))
+    covered = score[shape != 0]
+    score = score.clip(*quantile(covered, WINSORISED))
+    pull = (
+        shape
+        / np.abs(shape).max()
+        * (1.0 if rows.weights is None else rows.weights / rows.weights.max())
+    )
+    size = max(float(pull @ shape), TINY)
+    multiple = float(pull @ score) / size
+    left = score - multiple * shape
+    influence = pull * (left - left[shape != 0].mean())
+    inflation = sides.neighbours[side].measure(influence).inflation().factor if rows is whole else 1
+    return multiple, float(np.linalg.norm(influence)) * inflation**0.5 / size
+
+
+def _outliers_are_stronger(finding: Outliers, twin: Finding | None, sides: Sides) -> bool:
+    if not sides.paired:
+        if not isinstance(twin, Outliers):
+            return True
+        here, there = (
+            np.hypot.reduce(np.abs(f.evidence.residual)) / len(rows) ** 0.5
+            for f, rows in ((finding, sides.new), (twin, sides.old))
+        )
+        return bool(there < WEAKER * here)
+    at = np.isin(sides.new.row_numbers(), finding.rows)
+    there, here = (np.hypot.reduce(np.abs(s.residual[at]), initial=0) for s in sides.scores)
+    return bool(there < WEAKER * here) if at.any() else twin is None

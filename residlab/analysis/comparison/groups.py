@@ -1,131 +1,227 @@
-"""The groups and ranges that gained and lost most, each cause named once."""
+"""The groups and ranges that lost and gained: the slice search, on each row's change in loss."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.comparison.cuts import Cut, ranges
-from residlab.analysis.comparison.evidence import FLOOR
+from residlab.analysis.comparison.overall import interval_of, is_slight, metric_of, totals
+from residlab.analysis.comparison.policy import (
+    FEWEST_ROWS,
+    GROUP_MISCALIBRATION,
+    MANYFOLD,
+    beyond_chance,
+    group_floor,
+)
 from residlab.analysis.comparison.results import GroupChange, Verdict
-from residlab.analysis.comparison.search import Judged, Lead, Search, rank
 from residlab.analysis.comparison.sides import Sides
-from residlab.analysis.findings import Along
-from residlab.analysis.intervals import student_t
-from residlab.analysis.patterns.screening import is_sorted
+from residlab.analysis.fit.sample import Sample
+from residlab.analysis.fit.screening import Screened
+from residlab.analysis.fit.spread import fit_spread_curve
+from residlab.analysis.metrics.tables import Partition
+from residlab.analysis.slices.score import Score
+from residlab.analysis.slices.search import Alphas, SliceSearch, slices_of
+from residlab.analysis.slices.slice import Slice
+from residlab.analysis.stats.arrays import (
+    FURTHEST,
+    TINY,
+    glance,
+    in_units,
+    mean,
+    quantile,
+    rms,
+    sum_by,
+)
+from residlab.analysis.stats.losses import loss_ratio
 from residlab.table import Column, Floats, Mask
 
-MOST_NAMED = 5
-MOST_WEIGHED = 10
-
-Groups = tuple[GroupChange, ...]
-
-
-def feature_cuts(
-    sides: Sides, cut: Callable[[Column], list[Cut]], barred: Collection[str]
-) -> list[Cut]:
-    cuts = [each for column in sides.features if column.name not in barred for each in cut(column)]
-    has_time = any(each.along.role in ("date", "time") for each in cuts)
-    if not has_time and _in_their_own_order(sides):
-        rows = sides.new.row_numbers(np.arange(len(sides.new)))
-        cuts.append(ranges(Along("row_order"), Column("", "number", rows)))
-    return [each for each in cuts if each.cells > 2 or np.ptp(each.codes)]
-
-
-def _in_their_own_order(sides: Sides) -> bool:
-    """Both files hold the rows in one order, and it is not that of the actual or the error."""
-    if not sides.paired or (sides.old.kept is not None and np.any(np.diff(sides.old.kept) < 0)):
-        return False
-    sorted_by = sides.new.actual, *sides.sizes, *(scores.residual for scores in sides.scores)
-    suspects = *sorted_by, sides.old.predicted, sides.new.predicted
-    return not any(is_sorted(values[:10_000]) for values in suspects)
+ROUNDS, MOST_NAMED = 4, 5
+LARGEST_SHARE = 0.9
+# The search only proposes; each slice is then tested by itself, at the cost of the whole search.
+ALPHAS = Alphas({"range": 0.05}, columns=0.05, pairs=0.01, row_order=0.01)
+WINSORISED, SPARSE_WINSORISED = 0.99, 0.999
+CAPPED_LOSS = 0.98
+# Two fits of one recipe disagree on a few rows by several times what they do on most, and on a
+# large group by less. A group must be shifted by this many times that, at 100 rows, and by the
+# second at any size.
+STANDS_OUT, STANDS_OUT_AT_LEAST = 2.5, 1.0
+# A tree's leaf can move this few rows together by any amount, so they count only if the whole
+# loss feels it.
+FEWEST_ALONE = 25
+LEAST_RISE = (
+    0.03  # of the whole table's mean loss: where misses are tiny, so is a large share of them
+)
 
 
-@dataclass(frozen=True, eq=False)
-class _Weighed:
-    lead: Lead
-    sums: Floats
-    judged: Judged
+class GroupSearch:
+    def __init__(self, sides: Sides, barred: Collection[str], tolerance: float) -> None:
+        self.raw, self.sides, self.tolerance = sides, sides.on_own_scales, tolerance
+        units = self.sides.units
+        usable = tuple(column.name for column in units.features if column.name not in barred)
+        self.sample = Sample(units, screened=Screened(usable))
+        self.axes = self.sample.axes + [*filter(None, [sides.paired and self._row_order])]
 
     @property
-    def counts(self) -> bool:
-        return bool(self.judged.large[0] and self.lead.sign * self.judged.z[0] > self.lead.critical)
+    def _row_order(self) -> object:
+        kept = self.sides.old.kept
+        return (kept is None or bool(np.all(np.diff(kept) > 0))) and self.sample.row_order
 
-    @property
-    def stands_out(self) -> bool:
-        return bool(self.lead.sign * self.judged.apart[0] > self.lead.critical)
+    @cached_property
+    def _usual(self) -> Floats:
+        """The loss that is usual at each unit's prediction."""
+        old, new = self.sides.losses
+        losses = ((old + new) / 2 if self.sides.paired else np.append(old, new))[
+            self.sample.positions
+        ]
+        axis, every = self.sample.prediction, np.ones(len(losses), bool)
+        usual = np.full(len(losses), 1.0)
+        for _ in range(2):
+            cap = (
+                np.inf if self.sample.is_sparse else quantile(losses / usual, CAPPED_LOSS) or np.inf
+            )
+            curve = fit_spread_curve(axis, np.minimum(losses, cap * usual), every)
+            usual = np.maximum(curve.at() ** 2, 1 / FURTHEST)
+        return np.maximum(curve.at(self.sides.units) ** 2, np.median(usual) / 100)
 
-    @property
-    def rank(self) -> float:
-        return float(rank(self.judged, self.lead.sign, self.lead.critical)[0])
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        """Losses against the usual, so that neither a heavy tail nor a fan decides alone."""
+        old, new = (
+            v / u for v, u in zip(self.sides.losses, self.sides.of_sides(self._usual), strict=True)
+        )
+        level = SPARSE_WINSORISED if self.sample.is_sparse else WINSORISED
+        if not self.sides.paired:
+            cap = quantile(glance(np.append(old, new), 20_000), level)
+            return old.clip(max=cap), new.clip(max=cap)
+        change = new - old
+        moved = np.abs(change[change != 0])
+        cap = quantile(glance(moved, 20_000), level) if len(moved) else 0
+        return np.zeros(len(change)), change.clip(-cap, cap)
 
+    @cached_property
+    def _values(self) -> Floats:
+        """For each unit, with the change in loss as their mean in any slice."""
+        old, new = self._scores
+        if self.sides.paired:
+            return new
+        centre, count = np.append(old, new).mean(), len(old) + len(new)
+        return np.append((centre - old) * count / len(old), (new - centre) * count / len(new))
 
-def name_groups(search: Search, leads: list[Lead]) -> tuple[Groups, Groups]:
-    """Losses and gains: the leader of each, then any that stand out among the rows still free."""
-    ranked = sorted(leads, key=lambda lead: lead.rank, reverse=True)
-    weighed = []
-    for sign in (1, -1):
-        own = [lead for lead in ranked if lead.sign == sign][:MOST_WEIGHED]
-        own[1:] = [lead for lead in own[1:] if lead.counts_alone]
-        weighed += [_weigh(search, lead, lead.mask(), search.total) for lead in own]
-    named: dict[int, list[GroupChange]] = {1: [], -1: []}
-    free, free_total = np.ones(len(search.tally.score), bool), search.total
-    for group in sorted(weighed, key=lambda group: group.rank, reverse=True):
-        mask, sign, reading = group.lead.mask(), group.lead.sign, group.judged.reading
-        moved = sign * (reading.new[0] - reading.old[0]) > search.sides.resolution
-        if not moved or not group.judged.z[0] or len(named[sign]) == MOST_NAMED:
-            continue
-        rest = group if free.all() else _weigh(search, group.lead, mask & free, free_total)
-        if not named[sign] or (group.counts and rest.counts and rest.stands_out):
-            change = _describe(search, group, mask)
-            named[sign] += [change] if sign * (change.new - change.old) > 0 else []
-            if rest.counts and rest.stands_out:
-                free, free_total = free & ~mask, free_total - rest.sums
-    return tuple(named[1]), tuple(named[-1])
+    def on_all_rows(self) -> Verdict:
+        change = self.sides.difference(*self._scores)
+        return beyond_chance(change.new - change.old, change.error, change.freedom)
 
+    def changes(self, by: Sequence[Column]) -> list[GroupChange]:
+        """Largest first. Each is judged on the rows that no earlier one holds."""
+        self._free = np.ones(len(self.sides.units), bool)
+        found: list[GroupChange] = []
+        if not self._values.any():
+            return found
+        search = SliceSearch(self.axes, self.sample.neighbours.ignored(), ALPHAS, trends=False)
+        at, searched = self.sample.positions, self._free.copy()
+        for _ in range(ROUNDS):
+            importance = None if self.sample.rows.weights is None else self.sample.importance
+            score = Score(self._values[at], self.sample.importance * searched[at], importance)
+            leads = [(s, each.log_tries) for each in search.find([score]) for s in slices_of(each)]
+            named = next(filter(None, (self._weigh(*lead) for lead in leads)), None)
+            if not leads or not named:
+                break
+            found.append(named)
+            searched &= self._free
+        found += filter(None, (self._weigh(*lead, chosen=True) for lead in self._chosen(by)))
+        found += filter(None, (self._weigh(*lead) for lead in self._rare()))
+        return found
 
-def _weigh(search: Search, lead: Lead, mask: Mask, total: Floats) -> _Weighed:
-    rows = np.flatnonzero(mask)
-    sums = search.tally.sums(np.zeros(len(rows), np.intp), 1, rows)
-    judged = search.judge(sums, lead.persistence, total)
-    if search.sides.paired and any(cut.along.role == "prediction" for cut, _ in lead.parts):
-        # Where most actuals are low, MAE favours whichever model such a range caught guessing low.
-        old, new = (sizes[rows] for sizes in search.sides.sizes)
-        if lead.sign * (new @ new - old @ old) <= FLOOR * (old @ old):
-            judged = judged._replace(large=np.zeros(1, bool))
-    return _Weighed(lead, sums, judged)
+    def _chosen(self, by: Sequence[Column]) -> Iterator[tuple[Slice, float]]:
+        """The groups that the user named, at the cost of those alone."""
+        for column in filter(None, (self.sides.units.feature(each.name) for each in by)):
+            parts = Partition.of(column)
+            rows = sum_by(parts.codes, None)
+            z = sum_by(parts.codes, self._values) / np.sqrt(
+                sum_by(parts.codes, self._values**2) + TINY
+            )
+            order = np.argsort(-z * (rows >= FEWEST_ROWS))
+            tries = math.log(max(np.count_nonzero(rows >= FEWEST_ROWS) * len(by), 1))
+            for part in dict.fromkeys([*order[:MOST_NAMED], *order[::-1][:MOST_NAMED]]):
+                yield Slice((parts.condition(part),)), tries
 
+    def _rare(self) -> Iterator[tuple[Slice, float]]:
+        if self.sample.rows is not self.sample.whole:
+            z = self._values / max(self._values[self._values != 0].std(), TINY)
+            dependence = self.sample.neighbours.measure(z[self.sample.positions])
+            tries = math.log(sum(axis.size for axis in self.axes) or 1)
+            yield from (
+                (s, tries) for s in self.sample.rare_groups(self.axes, z, dependence)[:MOST_NAMED]
+            )
 
-def _describe(search: Search, group: _Weighed, mask: Mask) -> GroupChange:
-    sides, lead = search.sides, group.lead
-    old, new = sides.sizes
-    if sides.paired:
-        old, new = old[mask], new[mask]
-        variance = _variance_of_mean(new - old)
-    else:
-        old, new = old[mask[: len(old)]], new[mask[len(old) :]]
-        variance = _variance_of_mean(old) + _variance_of_mean(new)
-    share = len(new) / len(sides.new)
-    inflation = float(search.dependence.within(share, lead.persistence))
-    margin = student_t(min(len(old), len(new)) - 1) * (variance * inflation) ** 0.5 * sides.unit
-    before, after = float(old.mean()) * sides.unit, float(new.mean()) * sides.unit
-    moved: Verdict = "worse" if lead.sign > 0 else "better"
-    return GroupChange(
-        conditions=tuple(cut.condition(span) for cut, span in lead.parts),
-        spans=tuple(cut.extent() for cut, _ in lead.parts),
-        rows=len(new),
-        share=share,
-        old=before,
-        new=after,
-        low=after - before - margin,
-        high=after - before + margin,
-        verdict=moved if group.counts else "same",
-        slight=not group.judged.large[0],
-        stands_out=group.stands_out,
-    )
+    def _weigh(self, where: Slice, log_tries: float, chosen: bool = False) -> GroupChange | None:
+        sides, inside = self.sides, where.mask(self.raw.units)
+        own = inside & self._free
+        rows = [int(side.sum()) for side in sides.of_sides(own)]
+        if min(rows) < FEWEST_ROWS or inside.mean() > LARGEST_SHARE:
+            return None
+        change = sides.difference(*self._scores, own)
+        verdict = beyond_chance(change.new - change.old, change.error, change.freedom, log_tries)
+        described = verdict != "same" and self._describe(where, inside, verdict)
+        if not described or not (chosen or self._is_beyond_retraining(own, described)):
+            return None
+        rest = sides.means(*self._scores, self._free & ~inside)
+        self._free &= ~inside
+        stands_out = (rest[1] - rest[0]) / (change.new - change.old) < 0.5
+        return replace(described, stands_out=stands_out)
 
+    def _is_beyond_retraining(self, inside: Mask, group: GroupChange) -> bool:
+        """Whether the change is too large for another seed, by how the models differ elsewhere."""
+        sides, others = self.sides, self._free & ~inside
+        whole, own = sides.means(*sides.losses), sides.means(*sides.losses, inside)
+        rise = abs(own[1] - own[0]) / max(min(whole), TINY)
+        if (
+            group.rows < FEWEST_ALONE
+            and loss_ratio(sides.new.objective, 1 + rise * group.share, 1) < 1 + self.tolerance
+        ):
+            return False
+        is_manyfold = max(group.old, group.new) > MANYFOLD * min(group.old, group.new)
+        if rise < LEAST_RISE and group.metric != "ratio" and not is_manyfold:
+            return False
+        if not sides.paired or not others.any():
+            return True
+        usual = self._usual if sides.new.objective.quantile else np.sqrt(self._usual)
+        if power := sides.new.objective.power:
+            usual = usual * self.sample.carrier(True, sides.units) ** (power / 2)
+        apart = in_units(sides.new.predicted / 2 - sides.old.predicted / 2, sides.unit) / usual
+        elsewhere = glance(np.abs(apart[others]), 20_000)
+        elsewhere = rms(
+            elsewhere.clip(max=quantile(elsewhere, WINSORISED)), np.ones(len(elsewhere))
+        )
+        rows = np.count_nonzero(inside)
+        needed = max(STANDS_OUT * (100 / rows) ** 0.25, STANDS_OUT_AT_LEAST)
+        here = max(abs(mean(apart, inside)), rms(apart, inside) - elsewhere)
+        return bool(here > needed * elsewhere)
 
-def _variance_of_mean(values: Floats) -> float:
-    return float(values.var(ddof=1)) / len(values)
+    def _describe(self, where: Slice, inside: Mask, verdict: Verdict) -> GroupChange | None:
+        """If the loss, or else actual over predicted, moved that way by more than the floor."""
+        raw, sign = self.raw, 1 if verdict == "worse" else -1
+        rows = int(raw.of_sides(inside)[1].sum())
+        share = rows / len(raw.new)
+        floor, change = group_floor(share, self.tolerance), raw.difference(*raw.losses, inside)
+        values = (condition.along.read(self.sample.rows) for condition in where.conditions)
+        spans = tuple(
+            float(np.ptp(np.nanquantile(v, [0.05, 0.95]))) if v is not None else 0.0 for v in values
+        )
+        name, ends = raw.new.objective.loss, interval_of(raw, change)
+        old, new = metric_of(raw, change.old), metric_of(raw, change.new)
+        if sign * (new - old) > 0 and not is_slight(raw, change, floor):
+            return GroupChange(where, spans, rows, share, name, old, new, *ends, verdict, True)
+        if self.sample.is_amount and raw.new.objective.quantile is None:
+            old, new, _ = totals(raw, inside)
+            if sign * (abs(math.log(new)) - abs(math.log(old))) > math.log1p(
+                max(floor, GROUP_MISCALIBRATION)
+            ):
+                return GroupChange(
+                    where, spans, rows, share, "ratio", old, new, None, None, verdict, True
+                )
+        return None

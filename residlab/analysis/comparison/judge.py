@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, get_args
+from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
-from residlab.analysis.comparison.cuts import Cut, ranges
-from residlab.analysis.comparison.dependence import Dependence, find_dependence
-from residlab.analysis.comparison.evidence import FLOOR, as_z, critical_z
+from residlab.analysis.checks.outliers import Outliers
+from residlab.analysis.comparison.bounds import compare_bounds
 from residlab.analysis.comparison.findings import compare_findings
-from residlab.analysis.comparison.groups import feature_cuts, name_groups
-from residlab.analysis.comparison.overall import compare_metrics
+from residlab.analysis.comparison.groups import GroupSearch
+from residlab.analysis.comparison.overall import compare_metrics, is_slight
 from residlab.analysis.comparison.pairing import lost_predictions
-from residlab.analysis.comparison.results import GroupChange, ModelChange, Pairing, Reason, Verdict
-from residlab.analysis.comparison.search import Search
+from residlab.analysis.comparison.policy import MANYFOLD
+from residlab.analysis.comparison.results import ModelChange, Pairing, Reason, Verdict
 from residlab.analysis.comparison.sides import Sides
-from residlab.analysis.comparison.tallies import PairedTally, UnpairedTally
 from residlab.analysis.comparison.wild import find_wild_rows
-from residlab.analysis.findings import Along
-from residlab.table import Column, Floats
-
-if TYPE_CHECKING:
-    from residlab.analysis.model import ModelResult
+from residlab.analysis.model import ModelResult
+from residlab.table import Column, Mask, Predictions
 
 
 def judge(
@@ -31,88 +26,105 @@ def judge(
     new: ModelResult,
     pairing: Pairing,
     sides: Sides,
-    cut: Callable[[Column], list[Cut]],
+    by: Sequence[Column],
+    tolerance: float,
+    rivals: bool = False,
 ) -> ModelChange:
-    missing: list[Reason] = ["lost"] if lost_predictions(pairing) else []
-    missing += ["dropped"] if pairing.dropped else []
+    """`rivals` share a file, so that a row which one lacks is a gap and no loss."""
+    said: list[tuple[Reason, Verdict | None]] = []
+    if not rivals:
+        faults: dict[Reason, object] = {
+            "revised": pairing.flattered,
+            "lost": lost_predictions(pairing),
+            "dropped": pairing.dropped,
+        }
+        said += [(reason, "worse") for reason, holds in faults.items() if holds]
     if not pairing.new_rows:
-        return ModelChange(old, new, "worse", tuple(missing), pairing)
+        return ModelChange(
+            old, new, "same" if rivals else "worse", _reasons(said, "worse"), pairing, tolerance
+        )
 
-    by_prediction = ranges(Along("prediction"), Column("", "number", sides.prediction))
-    tally = (PairedTally if sides.paired else UnpairedTally)(sides, by_prediction)
-    dependence = _dependence(sides, tally.score)
-    metrics = compare_metrics(sides, dependence, _dependence(sides, _leaning(sides)))
-    mae, rmse = metrics[:2]
-    wild = find_wild_rows(sides, dependence.inflation) if rmse.verdict else None
-
-    barred = {
-        aside.column
-        for aside in old.patterns.set_aside + new.patterns.set_aside
-        if aside.reason in ("from_actual", "from_residual")
-    }
-    search = Search(sides, tally, dependence)
-    leads = search.leads([by_prediction, *feature_cuts(sides, cut, barred)])
-    losses, gains = name_groups(search, leads)
-
-    overall: dict[Reason, Verdict | None] = {
-        "rmse": rmse.verdict,
-        "mae": mae.verdict,
-        "wild": wild.verdict if wild else None,
-    }
-    if "same" == mae.verdict == rmse.verdict:
-        overall["rows"] = _typical_row(search)
-    worse = missing + _reasons("worse", overall, losses)
-    better = _reasons("better", overall, gains)
+    metrics, correlated = compare_metrics(sides, tolerance)
+    loss = sides.new.objective.loss
+    deciding = [
+        metric for metric in metrics if metric.name.endswith(loss) and metric.name != "medae"
+    ]
+    said += [(loss, metric.verdict) for metric in deciding]
+    said += [("calibration", metric.verdict) for metric in metrics if metric.name == "ratio"]
+    overall = next(metric for metric in deciding if metric.name == loss)
+    is_open = all(metric.verdict in (None, "same") for metric in deciding)
+    if (
+        is_open
+        and not overall.slight
+        and (overall.new or 0) > (MANYFOLD + tolerance) * (overall.old or 0)
+    ):
+        said.append(("manyfold", "worse"))
+    wild, groups, bounds, search = None, [], (), None
+    if overall.verdict:
+        wild = (
+            None
+            if overall.slight
+            else find_wild_rows(sides.on_own_scales, tolerance) and find_wild_rows(sides, tolerance)
+        )
+        said.append(("wild", wild and wild.verdict))
+        barred = {aside.column for result in (old, new) for aside in result.screened.set_aside}
+        search = GroupSearch(sides, barred, tolerance)
+        if is_open:
+            said.append(("rows", _typical_row(old, new, search, tolerance)))
+        groups = search.changes(by)
+        told = {verdict for _, verdict in said}
+        said += [("group", g.verdict) for g in groups if g.stands_out or g.verdict not in told]
+        bounds = tuple(
+            b for b in compare_bounds(sides, tolerance) if b.new is not None or not rivals
+        )
+        said += [("intervals", bound.verdict) for bound in bounds if not rivals]
+    worse, better = _reasons(said, "worse"), _reasons(said, "better")
+    is_same = sides.paired and np.array_equal(sides.old.predicted, sides.new.predicted)
     return ModelChange(
         old=old,
         new=new,
         verdict="worse" if worse else "better" if better else "same",
-        reasons=tuple(worse or better),
+        reasons=worse or better,
         pairing=pairing,
-        metrics=metrics,
-        losses=losses,
-        gains=gains,
-        searched=search.searched,
+        tolerance=tolerance,
+        metrics=tuple(metrics),
+        losses=tuple(group for group in groups if group.verdict == "worse"),
+        gains=tuple(group for group in groups if group.verdict == "better"),
+        searched=len({axis.along.column for axis in search.axes} - {None}) if search else 0,
         wild=wild,
-        findings=compare_findings(sides, old.patterns, new.patterns),
-        identical=sides.paired and np.array_equal(sides.old.predicted, sides.new.predicted),
-        correlated=dependence.order is not None,
+        bounds=bounds,
+        findings=() if rivals else compare_findings(sides, old.findings, new.findings),
+        identical=is_same and not (pairing.added or pairing.lost or pairing.dropped),
+        correlated=correlated,
+        left_out=bool(old.influence or new.influence),
     )
 
 
-def _reasons(
-    verdict: Verdict, overall: dict[Reason, Verdict | None], groups: tuple[GroupChange, ...]
-) -> list[Reason]:
-    """A group that only shares in an overall change is no reason of its own."""
-    reasons = [reason for reason, said in overall.items() if said == verdict]
-    if any(g.verdict == verdict and (g.stands_out or not reasons) for g in groups):
-        reasons.append("group")
-    return sorted(reasons, key=get_args(Reason).index)
+def _reasons(said: list[tuple[Reason, Verdict | None]], verdict: Verdict) -> tuple[Reason, ...]:
+    return tuple(reason for reason in get_args(Reason) if (reason, verdict) in said)
 
 
-def _typical_row(search: Search) -> Verdict:
-    """The groups' test on all rows, which sees what a few huge rows hide from the means."""
-    reading, sides = search.tally.read(search.total), search.sides
-    t = reading.score[0] / np.sqrt(reading.variance[0] * search.dependence.inflation)
-    z = as_z(t, search.dependence.freedom(int(reading.rows[0])))
-    change = np.sign(z) * (reading.new[0] - reading.old[0])
-    if abs(z) < critical_z(2) or change <= max(FLOOR * reading.old[0], sides.resolution):
-        return "same"
-    return "worse" if z > 0 else "better"
+def _typical_row(
+    old: ModelResult, new: ModelResult, search: GroupSearch, tolerance: float
+) -> Verdict:
+    """A long tail, or a sentinel that both models miss, can hide a change from the loss's own test.
+
+    The loss must still have moved that way, and by twice the tolerance.
+    """
+    sides = search.sides
+    before, after = _outlying(old, sides.old), _outlying(new, sides.new)
+    far = (
+        before & after
+        if sides.paired
+        else np.append(before, after) & (before.any() and after.any())
+    )
+    change, verdict = sides.difference(*sides.losses, ~far), search.on_all_rows()
+    agrees = (change.new > change.old) == (verdict == "worse") and abs(
+        change.new - change.old
+    ) > change.error
+    return verdict if agrees and not is_slight(sides, change, 2 * tolerance) else "same"
 
 
-def _leaning(sides: Sides) -> Floats:
-    """Which way each unit moves the bias."""
-    old, new = (scores.residual for scores in sides.scores)
-    return np.sign(new / 2 - old / 2 if sides.paired else np.concatenate([old, new]))
-
-
-def _dependence(sides: Sides, values: Floats) -> Dependence:
-    if sides.paired:
-        return find_dependence(values, sides.features)
-    split = len(sides.old)
-    old = find_dependence(values[:split], sides.old.features)
-    new = find_dependence(values[split:], sides.new.features)
-    if new.order is not None and new.inflation > old.inflation:
-        return Dependence(new.inflation, new.order + split)
-    return old
+def _outlying(result: ModelResult, rows: Predictions) -> Mask:
+    numbers = next((f.rows for f in result.findings if isinstance(f, Outliers)), ())
+    return np.isin(rows.row_numbers(), numbers) if numbers else np.zeros(len(rows), bool)

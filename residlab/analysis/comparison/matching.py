@@ -9,13 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from residlab.analysis.comparison.results import Basis
-from residlab.analysis.comparison.rounding import Grid
+from residlab.analysis.stats.arrays import correlation, glance
+from residlab.analysis.stats.rounding import Grid
 from residlab.keys import Keys, Links, stack, stack_shared
-from residlab.table import Column, Floats, Ints, Mask, Table
+from residlab.table import Column, Floats, Ints, Mask, Model, Table
 
 # How much of the way from chance to full agreement the actuals must go.
 AGREEMENT_BY_ID = 0.5
 AGREEMENT_BY_POSITION = 0.9
+ALIKE, FEWEST_TO_RECOGNISE = 0.6, 20  # a correlation or a share, and the distinct values for it
+LEAST_OVERLAP = 0.1
 MOST_KEY_COLUMNS = 8
 # With this many distinct actuals, they alone show that two files are unrelated.
 MANY_VALUES = 10_000
@@ -33,12 +36,12 @@ class Match:
 
 
 class Matcher:
-    """Matches two tables' rows, given the actual values of one target in each."""
+    """Matches two tables' rows, given a model of one target in each."""
 
-    def __init__(self, old: Table, new: Table, old_actual: Floats, new_actual: Floats) -> None:
-        self.old, self.new = old, new
-        self.old_actual, self.new_actual = old_actual, new_actual
-        self.grid = Grid(old_actual, new_actual)
+    def __init__(self, old: Table, new: Table, old_model: Model, new_model: Model) -> None:
+        self.old, self.new, self.models = old, new, (old_model, new_model)
+        self.old_actual, self.new_actual = old_model.actual, new_model.actual
+        self.grid = Grid(self.old_actual, self.new_actual)
 
     def match(self) -> Match | None:
         """The first way that leaves no actual in dispute, or else the best; None if none holds.
@@ -76,9 +79,13 @@ class Matcher:
 
     def _by_id(self) -> Match | None:
         """By the id, joined by dates for as long as it repeats; or by a date that never does."""
+        roles = self.new.roles
         dates = [c for c in self.new.features if c.kind == "date" or c.counts_time]
+        places = filter(
+            None, [roles.series, roles.time, roles.horizon] if roles.is_backtest else dates
+        )
         keys, names = None, []
-        for column in (*self._ids, *stack_shared(self.old.features, dates)):
+        for column in (*self._ids, *stack_shared(self.old.features, places)):
             values, rows = column.values, len(self.old)
             keys = Keys.of(values, rows) if keys is None else keys.refined(values)
             names.append(column.name)
@@ -96,18 +103,36 @@ class Matcher:
             by_chance = self.grid.agree(
                 np.random.default_rng(0).permutation(old[known]), new[known]
             )
-            if revised.sum() > (1 - need) * np.sum(~by_chance):
+            if revised.sum() > (1 - need) * np.sum(~by_chance) and not self._same_cases(links):
                 return None
         return Match(by, keys, *links, revised)
+
+    def _same_cases(self, links: Links) -> bool:
+        """Despite other actuals: the predictions are the same, or they and the misses are alike."""
+        pairs = [(model, glance(rows)) for model, rows in zip(self.models, links, strict=True)]
+        known = np.logical_and.reduce(
+            [np.isfinite(m.actual[at] - m.predicted[at]) for m, at in pairs]
+        )
+        predicted = [model.predicted[at[known]] for model, at in pairs]
+        residual = [model.actual[at[known]] - model.predicted[at[known]] for model, at in pairs]
+        if len(np.unique(predicted[0])) < FEWEST_TO_RECOGNISE:
+            return False
+        if self.new.roles.time is None and np.mean(predicted[0] == predicted[1]) > ALIKE:
+            return True
+        return correlation(*predicted) > ALIKE and correlation(*residual) > ALIKE
 
     def _by_values(self) -> Match | None:
         """By the actual, and by other columns while it ties."""
         old, new = (np.flatnonzero(~np.isnan(a)) for a in (self.old_actual, self.new_actual))
         actual = self.old_actual[old], self.new_actual[new]
         keys = Keys.of(self.grid.round(np.concatenate(actual)), len(old))
-        if keys.matches < min(len(old), len(new)) / 2:
+        if keys.matches < LEAST_OVERLAP * min(len(old), len(new)):
             return None
-        if keys.distinct > MANY_VALUES and keys.unmatched > 0.8 * keys.shuffled().unmatched:
+        if (
+            keys.distinct > MANY_VALUES
+            and _beyond_chance(keys) is None
+            and keys.unmatched > 0.8 * keys.shuffled().unmatched
+        ):
             return None
         keys, names = self._break_ties(keys, np.concatenate([old, new + len(self.old)]))
         links = _in_order(keys) or _beyond_chance(keys)
@@ -124,6 +149,7 @@ class Matcher:
         for column in (
             *self._ids,
             *stack_shared(self.old.features, exact_first[:MOST_KEY_COLUMNS]),
+            Column("", "number", np.concatenate([model.predicted for model in self.models])),
         ):
             if keys.unique:
                 break
@@ -134,14 +160,18 @@ class Matcher:
             unchanged = finer.matches >= (1 - may_lose) * keys.matches
             if unchanged and finer.distinct > keys.distinct:
                 keys = finer
-                names.append(column.name)
+                names += filter(None, [column.name])
         return keys, tuple(names)
 
 
 def _in_order(keys: Keys) -> Links | None:
     """Even a few-valued actual identifies rows, when a long run of them keeps its order."""
     shorter, longer = sorted((len(keys.old), len(keys.new)))
-    if keys.unique or keys.unmatched or shorter < max(50, 0.7 * longer):
+    if (
+        keys.unique
+        or keys.unmatched
+        or shorter < max(50, min(1.4 * keys.coincidence, 0.7) * longer)
+    ):
         return None
     return keys.join_in_order()
 
@@ -153,8 +183,11 @@ def _beyond_chance(keys: Keys) -> Links | None:
         return None
     if keys.unique and not keys.unmatched and len(keys.old) == len(keys.new):
         return keys.join()
-    by_chance = keys.shuffled().unmatched
-    return keys.join() if by_chance >= 2 * keys.unmatched + 2 * by_chance**0.5 + 1 else None
+    shuffled = keys.shuffled()
+    nearly_all = shuffled.unmatched >= 2 * keys.unmatched + 2 * shuffled.unmatched**0.5 + 1
+    # A shuffle parts half of the true pairs, and leaves as many coincidences.
+    mostly_true = keys.matches >= 1.6 * shuffled.matches + 2 * shuffled.matches**0.5 + 1
+    return keys.join() if nearly_all or mostly_true else None
 
 
 def _with_near_misses(links: Links, old: Floats, new: Floats, grid: Grid) -> Links:

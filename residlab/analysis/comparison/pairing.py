@@ -2,38 +2,72 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from residlab.analysis.comparison.evidence import critical_z
 from residlab.analysis.comparison.matching import Match
+from residlab.analysis.comparison.policy import beyond_chance
 from residlab.analysis.comparison.results import Pairing
 from residlab.analysis.comparison.sides import Sides
-from residlab.analysis.scores import Scores
-from residlab.table import Column, Floats, Ints, Mask, Model, Predictions, Table
+from residlab.analysis.fit.sample import Sample
+from residlab.analysis.metrics.values import Scores
+from residlab.analysis.slices.score import Score
+from residlab.analysis.slices.search import SliceSearch, slices_of
+from residlab.analysis.slices.slice import Slice
+from residlab.analysis.stats.arrays import glance, in_units, quantile, typical_size
+from residlab.analysis.stats.losses import loss_ratio
+from residlab.table import Floats, Ints, Mask, Model, Predictions, Table
 
 # With more of its rows swapped for others than this, the test set is a different one.
 MOST_REPLACED = 0.1
+FEWEST_KEPT = 0.5  # of the baseline's number of rows, for another test set to stand in
+HARDER = 1.25  # times the MAE of the rows that stayed
+EASIER = 0.85  # of the spread of the baseline's actuals
+MOSTLY = 0.8
+EXACT = 1e-4  # of the baseline's typical miss
+# An actual whose miss was this many times the 90th percentile's may be mended without suspicion.
+PLAINLY_WRONG = 3
 
 
 def pair(
-    old: Table, new: Table, old_model: Model, new_model: Model, match: Match | None
+    old: Table,
+    new: Table,
+    old_model: Model,
+    new_model: Model,
+    match: Match | None,
+    tolerance: float,
 ) -> tuple[Pairing, Sides]:
     if match is None:
         return _unpaired(old, new, old_model, new_model)
-    old_usable, new_usable = old_model.usable(), new_model.usable()
-    was_scored = old_usable[match.old]
-    both = was_scored & new_usable[match.new]
+    was_judged, is_judged = old.judged(old_model), new.judged(new_model)
+    was_scored = was_judged[match.old]
+    both = was_scored & is_judged[match.new]
     old_rows, new_rows = match.old[both], match.new[both]
-    missing = old_usable.copy()
+    missing = was_judged.copy()
     missing[old_rows] = False
-    lost = int(np.sum(was_scored & ~both & np.isfinite(new_model.actual)[match.new]))
-    dropped = int(missing.sum()) - lost
-    added = int(new_usable.sum()) - len(new_rows)
-    replaced = dropped > MOST_REPLACED * old_usable.sum() and added >= dropped / 2
-    if replaced and not _were_harder(old_model, missing, old_rows):
+    is_lost = was_scored & np.isfinite(new_model.actual)[match.new] & ~new_model.usable()[match.new]
+    if missing.sum() > is_lost.sum():
+        copies = _copies(old_model, missing, old_rows)
+        missing &= ~copies | np.isin(np.arange(len(old)), match.old[is_lost])
+    lost = int(is_lost.sum())
+    dropped, added = int(missing.sum()) - lost, int(is_judged.sum()) - len(new_rows)
+    were_hard = bool(missing.any() and len(old_rows)) and _were_harder(old_model, missing, old_rows)
+    if dropped > MOST_REPLACED * was_judged.sum() and added >= dropped / 2 and not were_hard:
         return _unpaired(old, new, old_model, new_model)
+
+    candidate, baseline = _take(new, new_model, new_rows), _take(old, old_model, old_rows)
+    names = {column.name for column in candidate.features}
+    features = candidate.features + tuple(c for c in baseline.features if c.name not in names)
+    shared = {"features": features, "roles": candidate.roles, "objective": candidate.objective}
+    sides = Sides(
+        replace(baseline, actual=candidate.actual, **shared),  # type: ignore[arg-type]
+        replace(candidate, features=features),
+        paired=True,
+    )
+    revised = match.revised[both]
     pairing = Pairing(
         by=match.by,
         keys=match.keys,
@@ -42,18 +76,15 @@ def pair(
         lost=lost,
         dropped=dropped,
         added=added,
-        revised=int(np.sum(match.revised & both)),
-        missing_mae=_scores(old_model, missing).mae if missing.any() else None,
+        revised=int(revised.sum()),
+        flattered=_flattered(baseline, sides, revised, tolerance) if revised.any() else 0,
+        missing_mae=Scores(old_model.actual[missing], old_model.predicted[missing]).mae
+        if missing.any()
+        else None,
+        missing_were_hard=were_hard,
+        missing_where=_where(old.predictions(old_model), missing[was_judged]),
     )
-    candidate = _take(new_model, new.features, new_rows)
-    names = {column.name for column in new.features}
-    baseline = _take(old_model, tuple(c for c in old.features if c.name not in names), old_rows)
-    features = candidate.features + baseline.features
-    return pairing, Sides(
-        replace(baseline, actual=candidate.actual, features=features),
-        replace(candidate, features=features),
-        paired=True,
-    )
+    return pairing, sides
 
 
 def lost_predictions(pairing: Pairing) -> bool:
@@ -63,37 +94,94 @@ def lost_predictions(pairing: Pairing) -> bool:
     old, new = pairing.old_rows + pairing.old_unpredicted, pairing.new_rows + pairing.lost
     share = (pairing.lost + pairing.old_unpredicted) / (old + new)
     rise = pairing.lost / new - pairing.old_unpredicted / old
-    return rise > critical_z() * (share * (1 - share) * (1 / old + 1 / new)) ** 0.5
+    error = math.sqrt(share * (1 - share) * (1 / old + 1 / new))
+    return beyond_chance(rise, error, math.inf) == "worse"
 
 
 def _unpaired(old: Table, new: Table, old_model: Model, new_model: Model) -> tuple[Pairing, Sides]:
-    sides = Sides(old.predictions(old_model), new.predictions(new_model), paired=False)
+    baseline = replace(old.predictions(old_model), objective=new_model.objective)
+    sides = Sides(baseline, new.predictions(new_model), paired=False)
+    before, after = len(sides.old), len(sides.new)
+    lost = _unpredicted(new, new_model)
+    near = EXACT * typical_size(baseline.residual)
+    exact = [np.abs(scores.residual) <= near for scores in sides.scores]
+    hits = sides.difference(*(each.astype(float) for each in exact))
+    is_copied = beyond_chance(hits.new - hits.old, hits.error, hits.freedom) == "worse"
+    # A model of whole numbers may well hit more of them, but none hits an unrounded value.
+    is_copied &= hits.old < hits.new / 10
+    unit = typical_size(baseline.actual)
+    spreads = (np.abs(in_units(s.actual - np.median(glance(s.actual)), unit)) for s in sides.scores)
+    spread = sides.difference(*spreads)
+    is_narrower = beyond_chance(spread.new - spread.old, spread.error, spread.freedom) == "better"
     pairing = Pairing(
         by=None,
-        old_rows=len(sides.old),
-        new_rows=len(sides.new),
-        lost=int(np.isfinite(new_model.actual).sum()) - len(sides.new),
-        old_unpredicted=int(np.isfinite(old_model.actual).sum()) - len(sides.old),
+        old_rows=before,
+        new_rows=after,
+        lost=lost,
+        dropped=(before - after - lost) * (after + lost < FEWEST_KEPT * before),
+        flattered=int(exact[1].sum()) * is_copied,
+        old_unpredicted=_unpredicted(old, old_model),
+        easier=is_narrower and spread.new < EASIER * spread.old,
     )
     return pairing, sides
 
 
-def _scores(model: Model, rows: Mask | Ints) -> Scores:
-    return Scores(model.actual[rows], model.predicted[rows])
+def _unpredicted(table: Table, model: Model) -> int:
+    lacking = np.isfinite(model.actual) & ~model.usable()
+    return int(np.count_nonzero(lacking if table.held_out is None else lacking & table.held_out))
 
 
-def _take(model: Model, features: tuple[Column, ...], rows: Ints) -> Predictions:
-    every_row = Predictions(model.actual, model.predicted, features)
-    unchanged = np.array_equal(rows, np.arange(len(model.actual)))
-    return every_row if unchanged else every_row.take(rows)
+def _take(table: Table, model: Model, rows: Ints) -> Predictions:
+    unchanged = len(rows) == len(table) and np.array_equal(rows, np.arange(len(rows)))
+    return table.predictions(model, np.ones(len(rows), bool) if unchanged else rows)
+
+
+def _copies(model: Model, gone: Mask, stayed: Ints) -> Mask:
+    """Rows that left, of which a copy stayed. Where few pairs are possible, repeats are no copies."""
+    pairs = pd.Index(model.actual + 1j * model.predicted)
+    kept = pairs[stayed]
+    return gone & pairs.isin(kept) & (kept.nunique() > MOSTLY * len(kept))
 
 
 def _were_harder(model: Model, gone: Mask, stayed: Ints) -> bool:
     """Whether the baseline's hard rows were picked out, rather than the test set moved on."""
-    if gone.sum() > len(stayed):
-        return False
-    misses: Floats = np.abs(_scores(model, gone).residual)
-    hard = np.quantile(np.abs(_scores(model, stayed).residual), 0.8)
-    # By chance a fifth of them would be, with an SD of 0.4 for each row.
-    excess = np.mean(misses > hard) - 0.2
-    return bool(excess > max(0.2, critical_z() * 0.4 / len(misses) ** 0.5))
+    left, kept = (np.abs(model.actual[at] - model.predicted[at]) for at in (gone, stayed))
+    ordered = np.sort(kept)
+    ranks = (
+        (np.searchsorted(ordered, left) + np.searchsorted(ordered, left, "right")) / 2 / len(kept)
+    )
+    error = math.sqrt((1 / len(left) + 1 / len(kept)) / 12)  # Mann and Whitney's
+    is_sure = beyond_chance(ranks.mean() - 0.5, error, math.inf) == "worse"
+    return is_sure and bool((left / len(left)).sum() > HARDER * (kept / len(kept)).sum())
+
+
+def _flattered(baseline: Predictions, sides: Sides, revised: Mask, tolerance: float) -> int:
+    """How many actuals moved towards the candidate, if together that spares it a real loss.
+
+    Mending an actual that both models missed by far is the one change that is no favour.
+    """
+    as_before = Sides(baseline, replace(sides.new, actual=baseline.actual), paired=True)
+    misses: Floats = np.minimum(*(np.abs(scores.residual) for scores in as_before.scores))
+    counted = ~revised | (misses <= PLAINLY_WRONG * quantile(glance(misses), 0.9))
+    revision = Sides(as_before.new, sides.new, paired=True)
+    change = revision.difference(*revision.losses, counted)
+    closer = revised & counted & (revision.losses[1] < revision.losses[0])
+    is_spared = loss_ratio(sides.new.objective, change.old, change.new) > 1 + max(tolerance, 1e-6)
+    is_sure = beyond_chance(change.new - change.old, change.error, change.freedom) == "better"
+    is_one_way = closer.sum() > MOSTLY * (revised & counted).sum()
+    return int(closer.sum()) * (is_spared and (is_sure or is_one_way))
+
+
+def _where(rows: Predictions, missing: Mask) -> Slice | None:
+    """A slice that is mostly missing, and that most of the missing rows are in."""
+    if missing.sum() < 3 or missing.all():
+        return None
+    sample = Sample(rows, [np.flatnonzero(missing)])
+    lost = missing[sample.positions]
+    search = SliceSearch(sample.axes, sample.neighbours.ignored(), trends=False)
+    for found in search.find([Score(lost.astype(float), np.ones(len(lost)))]):
+        for where in slices_of(found):
+            inside = where.mask(rows)
+            if (inside & missing).sum() >= MOSTLY * max(inside.sum(), missing.sum()):
+                return where
+    return None

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
-from residlab.analysis.findings import Condition, Finding
-
-if TYPE_CHECKING:
-    from residlab.analysis.model import ModelResult
+from residlab.analysis.checks.base import Finding
+from residlab.analysis.model import ModelResult
+from residlab.analysis.slices.slice import Slice
 
 Verdict = Literal["better", "same", "worse"]
 Basis = Literal["id", "position", "values"]
-# In the order in which they are told.
-# "rows": the typical row's miss moved. "wild": a few rows' misses moved far more than the rest.
-Reason = Literal["lost", "dropped", "rmse", "mae", "group", "wild", "rows"]
-Status = Literal["new", "stronger", "unchanged", "weaker", "gone"]
+# In the order in which they are told. docs/comparison.md says what each means.
+Reason = Literal[
+    "revised", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold", "calibration",
+    "group", "wild", "rows", "intervals",
+]  # fmt: skip
+Status = Literal["new", "stronger", "gone", "weaker", "unchanged"]
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,13 @@ class Pairing:
     dropped: int = 0  # rows that the baseline scored, now absent or without an actual
     added: int = 0  # rows that only the candidate scored
     revised: int = 0  # rows whose actual differs; both models are held to the new one
+    # Rows whose actual moved in the candidate's favour or, unpaired, newly equals its prediction.
+    flattered: int = 0
     missing_mae: float | None = None  # the baseline's, on the lost and dropped rows
+    missing_were_hard: bool = False
+    missing_where: Slice | None = None
     old_unpredicted: int = 0  # unpaired: the baseline's own rows without a prediction
+    easier: bool = False  # unpaired: the new actuals vary clearly less, so errors do not compare
 
 
 @dataclass(frozen=True)
@@ -45,35 +51,31 @@ class MetricChange:
     low: float | None = None  # the change's 95% interval
     high: float | None = None
     verdict: Verdict | None = None  # for the metrics that decide
-    slight: bool = False  # for those: the change is below the floor
+    slight: bool = False  # for those: the change is within the tolerance
 
     @property
     def relative(self) -> float | None:
         """The change as a share of the old value, where that means something."""
-        if self.change is None or not self.old or self.name in ("r2", "bias"):
+        if self.change is None or not self.old or self.name in ("r2", "bias", "ratio"):
             return None
         return self.change / self.old
 
 
 @dataclass(frozen=True)
 class GroupChange:
-    """The MAE in the rows that meet all `conditions`."""
+    """A slice whose loss, or whose actual over predicted, moved beyond chance and the floor."""
 
-    conditions: tuple[Condition, ...]
-    spans: tuple[float, ...]  # how far each condition's column ranges, to round its ends by
+    slice: Slice
+    spans: tuple[float, ...] = field(repr=False)  # how far each condition's column ranges
     rows: int  # the candidate's
     share: float
+    metric: str
     old: float
     new: float
-    low: float  # the change's 95% interval, which does not allow for the search
-    high: float
-    verdict: Verdict  # does allow for it
-    slight: bool  # the change is below the floor
-    stands_out: bool  # the change differs from that in the other rows
-
-    @property
-    def extents(self) -> dict[str | None, float]:
-        return {c.along.column: span for c, span in zip(self.conditions, self.spans, strict=True)}
+    low: float | None  # the change's 95% interval, which does not allow for the search
+    high: float | None
+    verdict: Verdict
+    stands_out: bool  # it is more than a share in an overall change
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,19 @@ class WildRows:
     verdict: Verdict
     rows: tuple[int, ...]  # data rows from 1, largest first; of the file with the large misses
     largest: float  # the largest of those misses
+
+
+@dataclass(frozen=True)
+class BoundChange:
+    """An interval's score or a quantile's pinball loss. `new` is None if its bounds are gone."""
+
+    kind: Literal["interval", "quantile"]
+    level: float | None
+    old: float
+    new: float | None
+    old_coverage: float
+    new_coverage: float | None
+    verdict: Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,17 +116,32 @@ class ModelChange:
     verdict: Verdict
     reasons: tuple[Reason, ...]  # for the verdict; empty when it is "same"
     pairing: Pairing
-    metrics: tuple[MetricChange, ...] = ()  # empty when no row can be compared
+    tolerance: float
+    metrics: tuple[MetricChange, ...] = ()  # those that decide come first
     losses: tuple[GroupChange, ...] = ()  # largest first
     gains: tuple[GroupChange, ...] = ()
-    searched: int = 0  # groups and ranges
+    searched: int = 0  # columns
     wild: WildRows | None = None
+    bounds: tuple[BoundChange, ...] = ()
     findings: tuple[FindingChange, ...] = ()
-    identical: bool = False  # on the compared rows
-    correlated: bool = False  # neighbouring rows move together, so the intervals were widened
+    identical: bool = False  # on the compared rows, and there are no others
+    correlated: bool = False  # rows move together, so the intervals were widened
+    left_out: bool = False  # a fit to these very rows is judged by its leave-one-out errors
 
     def metric(self, name: str) -> MetricChange:
         return next(metric for metric in self.metrics if metric.name == name)
+
+    @property
+    def loss(self) -> MetricChange:
+        """The deciding metric that agrees with the verdict, or else the first."""
+        return next(
+            (
+                m
+                for m in self.metrics[:2]
+                if m.verdict == self.verdict != "same" and m.name != "ratio"
+            ),
+            self.metrics[0],
+        )
 
     @property
     def tested(self) -> bool:
@@ -125,7 +155,7 @@ class ModelChange:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Some models beside a baseline file, or beside the best model in their own file."""
+    """Some models beside a baseline file."""
 
     changes: tuple[ModelChange, ...]
     source: str = ""  # the baseline file's name
@@ -144,7 +174,15 @@ class Comparison:
             return "worse"
         return "better" if "better" in verdicts else "same"
 
-    @property
-    def new_findings(self) -> tuple[Finding, ...]:
-        """Of any confidence. One that only crossed a threshold is not among them."""
-        return tuple(finding for change in self.changes for finding in change.new_findings)
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The models of one target, best first, by their loss on the rows that they share."""
+
+    models: tuple[ModelResult, ...]
+    metric: str
+    losses: tuple[float | None, ...]  # None for a model with too few of the rows
+    shared_rows: int
+    gaps: tuple[int, ...]  # for each model, the rows that another predicts and it does not
+    demoted: tuple[ModelResult, ...]  # for predicting a far smaller or larger total
+    contrasts: tuple[ModelChange, ...]  # each of the others against the first

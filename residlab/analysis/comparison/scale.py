@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from residlab.analysis.comparison.columns import sample
-from residlab.analysis.patterns.screening import is_sorted
+from residlab.analysis.stats.arrays import glance, is_sorted
 from residlab.errors import InputError
 from residlab.table import Floats, Model
 
@@ -17,7 +16,7 @@ SAME_ROWS = 1.2
 
 def require_one_scale(old: Model, new: Model) -> None:
     """For files whose actuals did not pair. A logged target would pass for a vast improvement."""
-    before, after = (sample(m.actual[np.isfinite(m.actual)]) for m in (old, new))
+    before, after = (glance(m.actual[np.isfinite(m.actual)]) for m in (old, new))
     if min(len(before), len(after)) < FEWEST_ROWS:
         return
     ends = np.array([np.quantile(a, (0.02, 0.1, 0.9, 0.98)) for a in (before, after)])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from matplotlib.lines import Line2D
 
+from residlab.rendering.figures.fonts import font_for
 from residlab.rendering.figures.palette import LIGHT
 from residlab.rendering.figures.plot import Axis, Key, Label, Mark, Plot
 
@@ -49,7 +50,7 @@ def draw_on_axes(plot: Plot, ax: Axes) -> None:
         _draw_label(label, ax)
     for axis, target in ((plot.x, ax.xaxis), (plot.y, ax.yaxis)):
         target.set_ticks([tick for tick, _ in axis.ticks], [text for _, text in axis.ticks])
-        target.set_label_text(axis.title, parse_math=False)
+        target.set_label_text(axis.title, parse_math=False, **font_for(axis.title))
     if plot.keys:
         _draw_legend(plot.keys, ax)
     ax.update_datalim([(plot.x.low, plot.y.low), (plot.x.high, plot.y.high)])
@@ -71,7 +72,7 @@ def _draw_legend(keys: list[Key], ax: Axes) -> None:
             handles=handles, loc="upper left", ncols=columns, fontsize="small", frameon=False
         )
         for text in legend.get_texts():
-            text.set_parse_math(False)
+            text.set(parse_math=False, **font_for(text.get_text()))
         if legend.get_window_extent().width < ax.bbox.width:
             break
 

@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from residlab.rendering.escaping import short
+from residlab.rendering.escaping import distinct, short
 from residlab.rendering.figures.plot import Axis
 from residlab.rendering.numbers import fixed, magnitude, scientific
 from residlab.table import DAY
 
+if TYPE_CHECKING:
+    from residlab.analysis.model import ModelResult
+
 _MARGIN = 0.045
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k"))
 _LONGEST_LABEL = 9
-# A calendar unit, its length in seconds, the steps it is counted in, and its label.
-_CALENDAR = (
-    ("s", 1, (1, 2, 5, 15, 30), "%H:%M:%S"),
-    ("m", 60, (1, 2, 5, 15, 30), "%H:%M"),
-    ("h", 3600, (1, 2, 3, 6, 12), "%H:%M"),
-    ("D", DAY, (1, 2, 4, 7, 14), "%m-%d"),
-    ("M", 30 * DAY, (1, 2, 3, 6), "%Y-%m"),
-    ("Y", 365 * DAY, (1, 2, 5, 10, 20, 50, 100, 200, 500, 2000), "%Y"),
-)
-_MOST_DATES = 6
-_MOST_STEPS = 7.5
+_MOST_STEPS = 8
+_FURTHEST = 8e307  # so that an axis's range is a float too
+_ROW_NAME = 28  # columns, on two lines
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DATES = (-6.1e10, 2.5e11)  # the seconds that datetime can hold
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:
+    low, high = (min(max(float(end), -_FURTHEST), _FURTHEST) for end in (low, high))
     # Ticks need a range that floats can still divide.
     too_narrow = high - low <= 1e-14 * max(abs(low), abs(high))
     margin = (abs(low) * 0.1 or 1.0) if too_narrow else (high - low) * _MARGIN
@@ -55,15 +51,33 @@ def _tick_labels(ticks: Sequence[float], step: float, sign: bool) -> list[str]:
     ]
 
 
+def _round_values(low: float, high: float, whole: bool) -> tuple[list[float], float]:
+    """The ticks, and the step between them."""
+    # Imported here so that text alone never waits for matplotlib.
+    from matplotlib import rc_context
+    from matplotlib.ticker import MaxNLocator
+
+    unit = 10.0 ** magnitude(high - low)
+    locator = MaxNLocator(_MOST_STEPS, steps=[1, 2, 5, 10], integer=whole and unit <= 1)
+    with rc_context({"axes.autolimit_mode": "data"}):  # the user's style must not change a page
+        values = locator.tick_values(low / unit, high / unit)
+    step = float(f"{(values[1] - values[0]) * unit:.0e}")
+    ticks = (round(value * unit / step) * step for value in map(float, values[:-1]))
+    return [tick for tick in (*ticks, float(values[-1]) * unit) if low <= tick <= high], step
+
+
 def number_axis(
-    low: float, high: float, title: str = "", *, grid: bool = False, sign: bool = False
+    low: float,
+    high: float,
+    title: str = "",
+    *,
+    grid: bool = False,
+    sign: bool = False,
+    whole: bool = False,
 ) -> Axis:
     """An axis that holds `low` to `high` with a margin. `sign` writes a plus above zero."""
     low, high = _padded(low, high)
-    # matplotlib's locators follow the user's settings, which would change the page's bytes.
-    least = (high - low) / _MOST_STEPS
-    step = next(s for s in np.array([1, 2, 5, 10]) * 10.0 ** magnitude(least) if s >= least)
-    ticks = [float(n * step) for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    ticks, step = _round_values(low, high, whole)
     labels = _tick_labels(ticks, step, sign)
     if max(map(len, labels)) > _LONGEST_LABEL:
         origin = ticks[0]
@@ -77,33 +91,39 @@ def residual_axis(low: float, high: float, title: str = "Residual (actual − pr
     return number_axis(min(low, 0), max(high, 0), title, grid=True, sign=True)
 
 
+def share_axis(low: float, high: float, title: str, *, grid: bool = False) -> Axis:
+    percents = number_axis(low * 100, high * 100)
+    ticks = tuple((tick / 100, f"{label}%") for tick, label in percents.ticks if 0 <= tick <= 100)
+    return Axis(percents.low / 100, percents.high / 100, title, ticks, grid)
+
+
 def date_axis(low: float, high: float, title: str = "") -> Axis:
     """An axis of seconds since 1970, with ticks on round dates."""
-    low, high = _padded(low, high) if high > low else (low - DAY, high + DAY)
-    unit, step, style = next(
-        (unit, step, style)
-        for unit, seconds, steps, style in _CALENDAR
-        for step in steps
-        if (high - low) / (seconds * step) <= _MOST_DATES
-    )
-    ends = np.array([low, high]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
-    first, last = ends.astype(np.int64)
-    counts = np.arange(first, last + 1)
-    counts = counts[(counts + (1970 if unit == "Y" else 0)) % step == 0]
-    seconds = counts.astype(f"datetime64[{unit}]").astype("datetime64[s]")
-    earliest, latest = (end.replace(tzinfo=UTC).timestamp() for end in (datetime.min, datetime.max))
-    dates = [
-        (float(tick), date.item())
-        for tick, date in zip(seconds.astype(np.int64), seconds, strict=True)
-        if max(low, earliest) <= tick <= min(high, latest)
-    ]
-    if dates and unit not in "MY":
-        title = f"{title} (first tick: {dates[0][1]:%Y-%m-%d})"
-    return Axis(low, high, title, tuple((tick, date.strftime(style)) for tick, date in dates))
+    from matplotlib import dates
+
+    low, high = _padded(low, high) if high - low > _MOST_STEPS else (low - DAY, high + DAY)
+    ends = (_EPOCH + timedelta(seconds=min(max(end, _DATES[0]), _DATES[1])) for end in (low, high))
+    locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=7, interval_multiples=True)
+    moments = {
+        (dates.num2date(v, UTC) - _EPOCH).total_seconds(): v for v in locator.tick_values(*ends)
+    }
+    moments = {seconds: value for seconds, value in moments.items() if low <= seconds <= high}
+    formatter = dates.ConciseDateFormatter(locator, UTC, usetex=False)
+    labels = formatter.format_ticks(list(moments.values())) if moments else []
+    title = f"{title} ({offset})".strip() if (offset := formatter.get_offset()) else title
+    return Axis(low, high, title, tuple(zip(moments, labels, strict=True)))
 
 
 def row_axis(names: Sequence[str], figures: Sequence[str], title: str) -> Axis:
     """An upright axis of named rows: the first is on top, at 0, the next at −1."""
-    labels = [f"{short(name, 18)} ({figure})" for name, figure in zip(names, figures, strict=True)]
-    ticks = tuple((-float(index), label) for index, label in enumerate(labels))
-    return Axis(0.4 - len(labels), 0.6, title, ticks)
+    pairs = zip(distinct(names, _ROW_NAME), figures, strict=True)
+    ticks = tuple((-float(i), f"{name} ({figure})") for i, (name, figure) in enumerate(pairs))
+    return Axis(0.4 - len(ticks), 0.6, title, ticks)
+
+
+def predicted_title(model: ModelResult) -> str:
+    return "Predicted" + f" ({short(model.predicted)})" * (model.predicted.lower() != "predicted")
+
+
+def residual_title(scaled: bool) -> str:
+    return "Residual, in its series' usual misses" if scaled else "Residual"

@@ -1,134 +1,186 @@
-"""Each finding's own plot."""
+"""Each finding's own plot, by the kind of evidence that it holds."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from residlab.analysis.clouds import span_of
-from residlab.analysis.findings import (
-    Curve,
-    Drift,
-    Fan,
-    Finding,
-    GroupMean,
-    Groups,
-    Outliers,
-    Profile,
-    Quadrants,
-)
+from residlab.analysis.checks.base import Finding, Located
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
-from residlab.rendering.environment import say
-from residlab.rendering.figures.axis import date_axis, number_axis, residual_axis, row_axis
+from residlab.analysis.slices.slice import Along, Condition
+from residlab.analysis.views.clouds import span_of
+from residlab.analysis.views.evidence import Group, Groups, Profile
+from residlab.rendering.escaping import short
+from residlab.rendering.figures.axis import (
+    date_axis,
+    number_axis,
+    predicted_title,
+    residual_title,
+    row_axis,
+    share_axis,
+)  # fmt: skip
 from residlab.rendering.figures.plot import Axis, Key, Layer, Plot, dots, line, segments
-from residlab.rendering.figures.scatter import point_layers, shaded_range, zero_line
-from residlab.rendering.numbers import count, signed
+from residlab.rendering.figures.scatter import point_layers, shaded_range
+from residlab.rendering.numbers import count, sentence, signed
+from residlab.rendering.phrases import findings, places
 
 _MOST_OUTLIERS = 8
-Parts = tuple[Axis, Axis, list[Layer]]
+_TITLES = {
+    "ratio": "Actual / predicted",
+    "sd": "SD of the residuals",
+    "coverage": "Share of actuals held",
+}
+_NOT_A_NAME = ("yes", "no", "true", "false", "y", "n")
 
 
 def evidence_plot(finding: Finding, model: ModelResult) -> Plot:
+    alt = f"Plot of the evidence. {findings.title(finding, model)}."
     if isinstance(finding, Outliers):
-        x, y, layers = _outliers(finding, model)
-    elif isinstance(finding, Drift) and isinstance(finding.evidence, Groups):
-        x, y, layers = _groups(finding, finding.evidence, model)
-    elif isinstance(finding, Drift) and isinstance(finding.evidence, Quadrants):
-        x, y, layers = _quadrants(finding, finding.evidence)
-    else:
-        assert isinstance(finding, Curve | Fan | Drift) and isinstance(finding.evidence, Profile)
-        x, y, layers = _profile(finding, finding.evidence, model)
-    return Plot(x, y, tuple(layers), say("figures.evidence_alt", finding, model))
+        return Plot(*_outliers(finding), alt, "rows")
+    assert isinstance(finding, Located)
+    if isinstance(finding.evidence, Groups):
+        return Plot(*_groups(finding, finding.evidence, model), alt, "rows")
+    return Plot(*_profile(finding, finding.evidence, model), alt)
 
 
-def _profile(finding: Finding, profile: Profile, model: ModelResult) -> Parts:
-    colour, is_fan = finding.pattern, isinstance(finding, Fan)
-    margin = np.nan_to_num(profile.margin, posinf=0)
-    low, high = profile.value - margin, profile.value + margin
-    has_rows = len(profile.points_x) > 0
-    across = np.r_[profile.x, span_of(profile.points_x) if has_rows else profile.line_x]
-    up = np.r_[low, high, profile.line_y, span_of(profile.points_y) if has_rows else ()]
-    title = say("figures.along", profile.along, model)
-    x = (date_axis if profile.along.role == "date" else number_axis)(
-        min(across), max(across), title
+def _title(along: Along, model: ModelResult) -> str:
+    if along.role == "prediction":
+        return predicted_title(model)
+    name = places.name(along)
+    return (
+        "Row"
+        if along.role == "row_order"
+        else name
+        if along.role not in ("weekday", "hour", "month", "horizon")
+        else sentence(name.removeprefix("the "))
     )
-    layers: list[Layer] = []
-    if is_fan:
-        y = number_axis(0, max(up), "SD of the residuals", grid=True)
-        low = np.maximum(low, 0)
+
+
+def _measure_axis(finding: Located, values: list[float], model: ModelResult) -> Axis:
+    evidence = finding.evidence
+    values = [*values, 0 if evidence.measure == "sd" else evidence.reference or 0]
+    title = _TITLES.get(evidence.measure) or residual_title(model.views.scaled)
+    if evidence.measure == "coverage":
+        return share_axis(min(values), max(values), title, grid=True)
+    return number_axis(
+        min(values), max(values), title, grid=True, sign=evidence.measure == "residual"
+    )
+
+
+def _ends(
+    evidence: Profile | Groups, value: np.ndarray, margin: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    margin = np.nan_to_num(margin, posinf=0)
+    least, most = (
+        -np.inf if evidence.measure == "residual" else 0,
+        1 if evidence.measure == "coverage" else np.inf,
+    )
+    return np.maximum(value - margin, least), np.minimum(value + margin, most)
+
+
+def _what(finding: Located, model: ModelResult) -> str:
+    centre = "Mean" if model.objective.quantile is None else "Quantile"
+    return {"residual": centre, "sd": "SD", "ratio": "Ratio", "coverage": "Share"}[
+        finding.evidence.measure
+    ] + " with 95% interval"
+
+
+def _profile(
+    finding: Located, profile: Profile, model: ModelResult
+) -> tuple[Axis, Axis, tuple[Layer, ...]]:
+    low, high = _ends(profile, profile.value, profile.margin)
+    has_rows = len(profile.points_x) > 0
+    across = np.r_[profile.x, span_of(profile.points_x if has_rows else profile.line_x)]
+    shown = (profile.line_x >= min(across)) & (profile.line_x <= max(across))
+    up = np.r_[low, high, profile.line_y[shown], span_of(profile.points_y) if has_rows else ()]
+    title = _title(profile.along, model)
+    if profile.along.role == "date":
+        x = date_axis(min(across), max(across), title)
     else:
-        y = residual_axis(min(up), max(up), "Residual")
-        layers += [*point_layers(profile.points_x, profile.points_y, x, y, 4.5, 0.25), zero_line(x)]
-    if isinstance(finding, Drift) and len(finding.conditions) == 1:
-        layers += shaded_range(finding.conditions[0], x, y)
+        x = number_axis(min(across), max(across), title, whole=profile.along.role == "horizon")
+    y = _measure_axis(finding, up.tolist(), model)
+    layers: list[Layer] = [*point_layers(profile.points_x, profile.points_y, x, y, 4.5, 0.25)]
+    if profile.reference is not None:
+        layers.append(line([x.low, x.high], [profile.reference] * 2, "ink", 1, 0.7))
+    for condition in finding.slice.conditions:
+        layers += shaded_range(condition, x, y, finding.pattern)
     layers += [
-        line(profile.line_x, profile.line_y, colour, 2.5),
+        line(profile.line_x, profile.line_y, finding.pattern, 2.5),
         segments(profile.x, low, profile.x, high, "ink", 1.25, 0.8),
         dots(profile.x, profile.value, "ink", 5.5),
-        Key("dots", "ink", say("figures.means", is_fan)),
-        Key("line", colour, "Fitted pattern"),
+        Key("dots", "ink", _what(finding, model)),
+        Key("line", finding.pattern, "Fitted pattern"),
     ]
-    return x, y, layers
+    return x, y, tuple(layers)
 
 
-def _groups(drift: Drift, evidence: Groups, model: ModelResult) -> Parts:
-    groups = sorted(evidence.groups, key=lambda group: -group.mean)
-    names = [say("places.level", group.labels[0], drift.along) for group in groups]
-    x, y, layers = _means(groups, names, f"{say('figures.along', drift.along, model)} (rows)")
+def _side(condition: Condition) -> str:
+    """One side of a meeting of two conditions, in a word."""
+    label = condition.levels[0] if len(condition.values) == 1 and not condition.missing else ""
+    is_name = (
+        condition.along.role == "category"
+        and label[:1].isalpha()
+        and label.lower() not in _NOT_A_NAME
+    )
+    return short(label) if is_name else places.name(condition.along).removeprefix("the ")
+
+
+def _groups(
+    finding: Located, evidence: Groups, model: ModelResult
+) -> tuple[Axis, Axis, tuple[Layer, ...]]:
+    sides = [_side(condition) for condition in finding.slice.conditions]
+
+    def name(group: Group) -> str:
+        if not group.meets:
+            return places.level(group.label, finding.along)
+        met = [side for side, meets in zip(sides, group.meets, strict=True) if meets]
+        return "both" if met[1:] else f"{met[0]} only" if met else "neither"
+
+    groups = evidence.groups
+    values, margins, off = (
+        np.array([getattr(g, f) for g in groups]) for f in ("value", "margin", "off")
+    )
+    (low, high), rows = _ends(evidence, values, margins), -np.arange(len(groups))
+    x = _measure_axis(finding, [*low, *high], model)
+    title = " and ".join(sides) if sides[1:] else _title(finding.along, model)
+    y = row_axis(
+        [name(group) for group in groups],
+        [count(group.rows) for group in groups],
+        f"{title} (rows)",
+    )
+    layers: list[Layer] = []
+    if evidence.reference is not None:
+        layers.append(
+            segments(evidence.reference, y.low, evidence.reference, y.high, "ink", 1, 0.7)
+        )
+    for chosen, colour, size in ((~off, "dot", 8), (off, finding.pattern, 11)):
+        layers.append(segments(low[chosen], rows[chosen], high[chosen], rows[chosen], colour, 2))
+        layers.append(dots(values[chosen], rows[chosen], colour, size))
+    layers.append(Key("dots", "dot", _what(finding, model)))
     if evidence.total > len(groups):
         layers.append(
-            Key("text", "muted", say("figures.groups_shown", len(groups), evidence.total))
+            Key("text", "muted", f"{len(groups)} of {count(evidence.total)} groups shown")
         )
-    return x, y, layers
+    return x, y, tuple(layers)
 
 
-def _quadrants(drift: Drift, evidence: Quadrants) -> Parts:
-    first, second = (say("figures.side", condition) for condition in drift.conditions)
-    named = [
-        ("both", evidence.both),
-        (f"{first} only", evidence.first_only),
-        (f"{second} only", evidence.second_only),
-        ("neither", evidence.neither),
-    ]
-    groups = [group for _, group in named if group]
-    names = [name for name, group in named if group]
-    return _means(groups, names, f"{first} and {second} (rows)")
-
-
-def _means(groups: Sequence[GroupMean], names: Sequence[str], title: str) -> Parts:
-    means = np.array([group.mean for group in groups])
-    margins = np.nan_to_num([group.margin for group in groups], posinf=0)
-    off = np.array([group.off for group in groups])
-    low, high, rows = means - margins, means + margins, -np.arange(len(groups))
-    x = _residuals_across(min(low), max(high), "Mean residual with 95% interval")
-    y = row_axis(names, [count(group.rows) for group in groups], title)
-    layers: list[Layer] = [segments(0, y.low, 0, y.high, "ink", 1, 0.7)]
-    for chosen, colour in ((~off, "dot"), (off, "drift")):
-        layers.append(segments(low[chosen], rows[chosen], high[chosen], rows[chosen], colour, 2))
-        layers.append(dots(means[chosen], rows[chosen], colour, 11 if colour == "drift" else 8))
-    return x, y, layers
-
-
-def _outliers(finding: Outliers, model: ModelResult) -> Parts:
-    residual, predicted = finding.residual[:_MOST_OUTLIERS], finding.predicted[:_MOST_OUTLIERS]
+def _outliers(finding: Outliers) -> tuple[Axis, Axis, tuple[Layer, ...]]:
+    far, shown = finding.evidence, slice(_MOST_OUTLIERS)
+    residual, low, high = far.residual[shown], far.usual_low[shown], far.usual_high[shown]
     rows = -np.arange(len(residual))
-    low = high = np.zeros(len(residual))
-    if (band := model.patterns.band) is not None:
-        mean, sd = (np.interp(predicted, band.x, values) for values in (band.mean, band.sd))
-        low, high = mean - 2 * sd, mean + 2 * sd
-    x = _residuals_across(min(*residual, *low), max(*residual, *high), "Residual")
-    names = [f"row {row}" for row in finding.rows[:_MOST_OUTLIERS]]
-    y = row_axis(names, [signed(value) for value in residual], "Furthest rows (residual)")
-    layers: list[Layer] = [
+    x = number_axis(
+        min(*residual, *low, 0), max(*residual, *high, 0), "Residual", grid=True, sign=True
+    )
+    y = row_axis(
+        [f"row {row}" for row in finding.rows[shown]],
+        [signed(v) for v in residual],
+        "Furthest rows (residual)",
+    )
+    layers = (
         segments(0, y.low, 0, y.high, "ink", 1, 0.7),
         segments(np.clip(residual, low, high), rows, residual, rows, "outliers", 1.5, 0.6),
         segments(low, rows, high, rows, "dot", 10, 0.35),
         dots(residual, rows, "outliers", 11),
-        Key("area", "dot", "Usual range at that prediction, ±2 SD"),
-    ]
+        Key("area", "dot", "Usual range for such a row, ±2 SD"),
+    )
     return x, y, layers
-
-
-def _residuals_across(low: float, high: float, title: str) -> Axis:
-    return number_axis(min(low, 0), max(high, 0), title, grid=True, sign=True)

@@ -15,6 +15,7 @@ LIGHT = {
     "fan": "#007a63",
     "drift": "#b85400",
     "outliers": "#a8327d",
+    "coverage": "#6243b8",
     "good": "#007a63",
     "bad": "#b83a12",
 }
@@ -31,6 +32,7 @@ DARK = {
     "fan": "#3ecba6",
     "drift": "#f5a742",
     "outliers": "#ee8ec8",
+    "coverage": "#b3a0f7",
     "good": "#3ecba6",
     "bad": "#ff9270",
 }

@@ -8,7 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from residlab.rendering.escaping import width
 from residlab.table import Floats
+
+_WIDTHS, _REM_A_CHARACTER = (8, 11, 14, 18, 23, 30), 0.52  # as in plot.css
 
 Kind = Literal["dots", "line", "area"]
 
@@ -76,7 +79,18 @@ class Plot:
     y: Axis
     layers: tuple[Layer, ...]  # later marks are drawn on top
     alt: str
-    size: Literal["large", "medium", "small"] = "medium"
+    size: Literal["large", "medium", "small", "rows"] = "medium"
+
+    @property
+    def gutter(self) -> float:
+        """The room, in characters, that the upright axis's labels need."""
+        return max((width(text) + 1.5 for _, text in self.y.ticks), default=0)
+
+    @property
+    def crowding(self) -> int:
+        """The first of the page's widths, in rem, at which all the level axis's labels fit."""
+        room = len(self.x.ticks) * max((len(text) + 1.5 for _, text in self.x.ticks), default=0)
+        return next((rem for rem in _WIDTHS if room * _REM_A_CHARACTER <= rem), _WIDTHS[-1])
 
     @property
     def marks(self) -> list[Mark]:

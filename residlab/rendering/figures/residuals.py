@@ -9,22 +9,34 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from residlab.analysis.clouds import Cloud, make_cloud
-from residlab.analysis.findings import Band, Curve, Drift, Fan, Finding, Outliers
+from residlab.analysis.checks.base import Finding, Located
+from residlab.analysis.checks.curve import Curve
+from residlab.analysis.checks.drift import Drift
+from residlab.analysis.checks.fan import Fan
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
-from residlab.rendering.environment import say
-from residlab.rendering.figures.axis import number_axis, residual_axis
+from residlab.analysis.views.clouds import Cloud, make_cloud
+from residlab.analysis.views.trends import Trend
+from residlab.rendering.figures.axis import (
+    number_axis,
+    predicted_title,
+    residual_axis,
+    residual_title,
+)
 from residlab.rendering.figures.plot import Axis, Key, Label, Layer, Mark, Plot, line, ribbon
 from residlab.rendering.figures.scatter import (
     MOST_RINGS,
     off_scale,
     outlier_layers,
-    pinned,
+    point_labels,
     row_layers,
     scale_keys,
     shaded_range,
     zero_line,
 )
+from residlab.rendering.numbers import counted, level_percent, sentence, signed
+from residlab.rendering.phrases import verdict
+from residlab.rendering.phrases.places import where
 from residlab.table import Floats
 
 if TYPE_CHECKING:
@@ -36,11 +48,14 @@ _DOT_SCALE = {"large": 1.0, "medium": 0.8, "small": 0.6}
 _MOST_ROW_LABELS = 4
 
 
-def frame_for(*clouds: Cloud, title: str = "Predicted") -> Frame:
+def frame_for(*clouds: Cloud, title: str = "Predicted", scaled: bool = False) -> Frame:
     """Axes that hold all of these clouds, so that their plots can be compared."""
     across = [end for cloud in clouds for end in cloud.x_span]
     up = [end for cloud in clouds for end in cloud.y_span]
-    return number_axis(min(across), max(across), title), residual_axis(min(up), max(up))
+    y = residual_axis(min(up), max(up))
+    return number_axis(min(across), max(across), title), replace(
+        y, title=residual_title(True)
+    ) if scaled else y
 
 
 def scatter_plot(
@@ -68,7 +83,7 @@ def residual_plot(
 ) -> Plot:
     """The numbers are those of the findings' cards, so leave them out where no cards follow."""
     view, scale = model.views.residuals, _DOT_SCALE[size]
-    x, y = frame or frame_for(view.rows, title=say("figures.predicted", model))
+    x, y = frame or frame_for(view.rows, title=predicted_title(model), scaled=model.views.scaled)
     if size == "large":
         y = replace(y, hint="above 0, the model guessed low")
     layers: list[Layer] = [*row_layers(view.rows, x, y, scale=scale), zero_line(x)]
@@ -79,7 +94,8 @@ def residual_plot(
         layers += row_layers(view.outliers, x, y, scale=scale * 0.6)
     layers += scale_keys(view.rows, x, y)
     layers.sort(key=lambda layer: not (isinstance(layer, Mark) and layer.kind == "area"))
-    return Plot(x, y, tuple(layers), say("figures.residuals_alt", model, marked), size)
+    alt = f"Scatter plot of the residuals of {counted(model.rows_used, 'row')} against the prediction."
+    return Plot(x, y, tuple(layers), sentence(alt, verdict.patterns(model) * marked), size)
 
 
 def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
@@ -92,8 +108,8 @@ def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
         from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=(8, 4.5), layout="constrained").add_subplot()
-    title = say("figures.predicted", model)
-    x, y = frame_for(model.views.residuals.rows, title=title)
+    title = predicted_title(model)
+    x, y = frame_for(model.views.residuals.rows, title=title, scaled=model.views.scaled)
     frame = (
         widened(x, ax, "x", partial(number_axis, title=title)),
         widened(y, ax, "y", residual_axis),
@@ -111,98 +127,75 @@ def _unnumbered(layers: Iterable[Layer]) -> Iterator[Layer]:
 
 
 def _markings(model: ModelResult, x: Axis, y: Axis, scale: float) -> Iterator[Layer]:
-    findings, band, views = model.patterns.findings, model.patterns.band, model.views
-    numbers = {finding: str(number) for number, finding in enumerate(findings, 1)}
-    if views.region is not None:
-        drift, cloud = views.region.drift, views.region.rows
-        yield from row_layers(cloud, x, y, "drift", scale * 0.95)
+    views = model.views
+    numbers = {finding: str(number) for number, finding in enumerate(model.findings, 1)}
+    if marked := views.marked:
+        yield from row_layers(marked.rows, x, y, "drift", scale * 0.95)
+        rows = "Rows" if marked.complete else "Some of the rows"
         yield Key(
             "dots",
             "drift",
-            say("figures.region", drift, model, views.region.complete),
-            numbers[drift],
+            f"{rows} {where(marked.drift.slice, views.extents)}",
+            numbers[marked.drift],
         )
-    for finding in findings:
-        if isinstance(finding, Drift) and finding.shape == "region":
-            yield from _shaded_range(finding, numbers[finding], model, x, y)
-    # A level line through long streaks would claim what could not be checked.
-    streaky = not findings and any(check.reason == "correlated" for check in model.patterns.checks)
-    if band is not None and band.x[0] < band.x[-1] and not streaky:
-        yield from _spread(band, next((f for f in findings if isinstance(f, Fan)), None), numbers)
-        yield from _trend(band, _trend_cause(findings), numbers)
-    for finding in findings:
+    along = [f for f in model.findings if isinstance(f, Located) and f.along.role == "prediction"]
+    for drift in (f for f in along if isinstance(f, Drift) and len(f.slice.conditions) == 1):
+        for shade in shaded_range(drift.slice.conditions[0], x, y, "drift"):
+            yield shade
+            yield Label(float(np.nanmean(shade.x)), y.at(0.94), numbers[drift], "drift", badge=True)
+            yield Key("area", "drift", f"Rows {where(drift.slice, views.extents)}", numbers[drift])
+    if views.trend is not None:
+        fan = next((f for f in along if isinstance(f, Fan)), None)
+        cause = next(
+            (f for f in along if isinstance(f, Curve | Drift) and not f.slice.conditions), None
+        )
+        yield from _spread(views.trend, fan, numbers)
+        yield from _trend(views.trend, cause, numbers, model)
+    for finding in model.findings:
         if isinstance(finding, Outliers) and views.residuals.outliers is not None:
             yield from outlier_layers(views.residuals.outliers, x, y, scale)
-            yield from _row_labels(finding, x, y)
+            yield from () if views.scaled else _row_labels(finding, x, y)
             shape: Literal["ring", "dots"] = "ring" if len(finding.rows) <= MOST_RINGS else "dots"
-            yield Key(
-                shape, "outliers", "Outliers, left out of the mean and spread", numbers[finding]
-            )
+            aside = ", left out of the mean and spread" * bool(views.trend)
+            yield Key(shape, "outliers", f"Outliers{aside}", numbers[finding])
 
 
-def _trend_cause(findings: Iterable[Finding]) -> Finding | None:
-    """The finding that gives the mean residual its shape, or else its height."""
-    offset = None
-    for finding in findings:
-        if isinstance(finding, Curve | Drift):
-            if finding.shape == "offset":
-                offset = finding
-            elif finding.shape != "region" and finding.along.role == "prediction":
-                return finding
-    return offset
-
-
-def _shaded_range(
-    drift: Drift, number: str, model: ModelResult, x: Axis, y: Axis
-) -> Iterator[Layer]:
-    where = drift.conditions[0]
-    if len(drift.conditions) > 1 or where.along.role != "prediction":
-        return
-    for shade in shaded_range(where, x, y):
-        yield shade
-        yield Label(float(np.nanmean(shade.x)), y.at(0.94), number, "drift", badge=True)
-        yield Key("area", "drift", say("figures.region", drift, model), number)
-
-
-def _spread(band: Band, fan: Fan | None, numbers: dict[Finding, str]) -> Iterator[Layer]:
-    low, high = band.mean - 2 * band.sd, band.mean + 2 * band.sd
+def _spread(trend: Trend, fan: Fan | None, numbers: dict[Finding, str]) -> Iterator[Layer]:
+    low, high = trend.centre - 2 * trend.sd, trend.centre + 2 * trend.sd
     colour = "fan" if fan else "muted"
-    yield ribbon(band.x, low, high, colour, 0.11 if fan else 0.07)
+    yield ribbon(trend.x, low, high, colour, 0.11 if fan else 0.07)
     if fan:
-        yield from (line(band.x, edge, colour, 1.5, dashed=True) for edge in (low, high))
-        widest = int(np.argmax(band.sd))
-        yield Label(band.x[widest], high[widest], numbers[fan], colour, badge=True)
+        yield from (line(trend.x, edge, colour, 1.5, dashed=True) for edge in (low, high))
+        widest = int(np.argmax(trend.sd))
+        yield Label(trend.x[widest], high[widest], numbers[fan], colour, badge=True)
     yield Key("area", colour, "Spread, ±2 SD", numbers[fan] if fan else "")
 
 
-def _trend(band: Band, cause: Finding | None, numbers: dict[Finding, str]) -> Iterator[Layer]:
-    colour = cause.pattern if cause else "ink"
-    yield line(band.x, band.mean, "surface", 5.5 if cause else 4, 0.75)
-    yield line(band.x, band.mean, colour, 3 if cause else 1.75)
+def _trend(
+    trend: Trend, cause: Finding | None, numbers: dict[Finding, str], model: ModelResult
+) -> Iterator[Layer]:
+    colour, level = cause.pattern if cause else "ink", model.objective.quantile
+    yield line(trend.x, trend.mean, "surface", 5.5 if cause else 4, 0.75)
+    yield line(trend.x, trend.mean, colour, 3 if cause else 1.75)
     if cause:
-        furthest = int(np.argmax(np.abs(band.mean)))
-        yield Label(band.x[furthest], band.mean[furthest], numbers[cause], colour, badge=True)
-    yield Key("line", colour, "Mean residual", numbers[cause] if cause else "")
+        furthest = int(np.argmax(np.abs(trend.mean)))
+        yield Label(trend.x[furthest], trend.mean[furthest], numbers[cause], colour, badge=True)
+    name = {None: "Mean residual", 0.5: "Median residual"}.get(
+        level
+    ) or f"The residuals' {level_percent(level or 0)} quantile"
+    yield Key("line", colour, name, numbers[cause] if cause else "")
 
 
 def _row_labels(outliers: Outliers, x: Axis, y: Axis) -> Iterator[Label]:
-    """Row numbers beside the furthest outliers, where they cover no ring and no other label."""
-    predicted, residual = outliers.predicted[:MOST_RINGS], outliers.residual[:MOST_RINGS]
-    across, up = x.share(pinned(predicted, x)), y.share(pinned(residual, y))
-    outside = off_scale(predicted, residual, x, y)
-    placed: list[tuple[float, float]] = []
-    for index in range(min(len(across), _MOST_ROW_LABELS)):
-        place, height = across[index], up[index]
-        if outside[index]:  # clear of the arrows along the edge
-            height = min(max(height, 0.085), 0.915)
-        width = 0.4 if outside[index] else 0.22
-        for way in (-1, 1) if place > 0.6 else (1, -1):
-            ahead, middle = (across - place) * way, place + way * width / 2
-            on_ring = np.any((ahead > 0) & (ahead < width) & (np.abs(up - height) < 0.045))
-            on_label = any(abs(a - middle) < width and abs(b - height) < 0.06 for a, b in placed)
-            if 0 < place + way * width < 1 and not on_ring and not on_label:
-                placed.append((middle, height))
-                text = say("figures.row", outliers.rows[index], residual[index], outside[index])
-                side: Literal["left", "right"] = "left" if way < 0 else "right"
-                yield Label(x.at(place), y.at(height), text, "outliers", side)
-                break
+    predicted, residual = (
+        outliers.evidence.predicted[:MOST_RINGS],
+        outliers.evidence.residual[:MOST_RINGS],
+    )
+    facts = zip(
+        outliers.rows[:_MOST_ROW_LABELS],
+        residual,
+        off_scale(predicted, residual, x, y),
+        strict=False,
+    )
+    texts = [f"row {row}" + f": {signed(miss)}" * bool(outside) for row, miss, outside in facts]
+    return point_labels(predicted, residual, texts, x, y, "outliers")

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 
-from residlab.analysis.clouds import SHADES, Cloud
-from residlab.analysis.findings import Condition
-from residlab.rendering.environment import say
+from residlab.analysis.slices.slice import Condition
+from residlab.analysis.views.clouds import SHADES, Cloud
 from residlab.rendering.figures.plot import Axis, Key, Label, Layer, Mark, boxes, dots, line, rings
+from residlab.rendering.numbers import count
 from residlab.table import Floats, Mask
 
 MOST_RINGS = 40  # more would hide the plot, so they are drawn as dots
+OFF_SCALE = "▲▼ Off the scale, drawn at its edge"
+_LABEL_WIDTH, _LABEL_HEIGHT, _CHARACTER = 0.1, 0.06, 0.02  # as shares of the frame
 _EDGE = 0.025  # how far inside the frame a row that lies off the scale is drawn
 _ARROW_PLACES = 40
 
@@ -55,13 +58,13 @@ def point_layers(
         yield from _arrows(xs[outside], ys[outside], x, y, colour)
 
 
-def shaded_range(condition: Condition, x: Axis, y: Axis) -> list[Mark]:
+def shaded_range(condition: Condition, x: Axis, y: Axis, colour: str) -> list[Mark]:
     """A condition's range as an upright band; nothing if it is not a range."""
-    if condition.low is None and condition.high is None:
+    if not condition.is_range:
         return []
     low = x.low if condition.low is None else max(condition.low, x.low)
     high = x.high if condition.high is None else min(condition.high, x.high)
-    return [boxes(low, y.low, high, y.high, "drift")]
+    return [boxes(low, y.low, high, y.high, colour)]
 
 
 def outlier_layers(cloud: Cloud, x: Axis, y: Axis, scale: float = 1) -> Iterator[Layer]:
@@ -74,9 +77,39 @@ def outlier_layers(cloud: Cloud, x: Axis, y: Axis, scale: float = 1) -> Iterator
 def scale_keys(cloud: Cloud, x: Axis, y: Axis) -> Iterator[Key]:
     """What a reader must know about how the rows were drawn."""
     if cloud.shade is not None:
-        yield Key("dots", "dot", say("figures.density", cloud.rows))
+        yield Key(
+            "dots",
+            "dot",
+            f"Shaded by {'weight' if cloud.weighted else 'density'}: {count(cloud.rows)} rows",
+        )
     if off_scale(cloud.x, cloud.y, x, y).any():
-        yield Key("text", "muted", say("figures.off_scale"))
+        yield Key("text", "muted", OFF_SCALE)
+
+
+def point_labels(
+    xs: Floats, ys: Floats, texts: Sequence[str], x: Axis, y: Axis, colour: str
+) -> Iterator[Label]:
+    """Beside the first of these points, where they cover no other point and no other label."""
+    across, up = x.share(pinned(xs, x)), y.share(pinned(ys, y))
+    outside = off_scale(xs, ys, x, y)
+    placed: list[tuple[float, float]] = []
+    for place, height, is_outside, text in zip(across, up, outside, texts, strict=False):
+        if is_outside:  # clear of the arrows along the edge
+            height = min(max(height, _EDGE + _LABEL_HEIGHT), 1 - _EDGE - _LABEL_HEIGHT)
+        width = _LABEL_WIDTH + _CHARACTER * len(text)
+        for way in (-1, 1) if place > 0.6 else (1, -1):
+            ahead, middle = (across - place) * way, place + way * width / 2
+            on_point = np.any(
+                (ahead > _EDGE) & (ahead < width) & (np.abs(up - height) < _LABEL_HEIGHT * 0.75)
+            )
+            on_label = any(
+                abs(a - middle) < width and abs(b - height) < _LABEL_HEIGHT for a, b in placed
+            )
+            if 0 < place + way * width < 1 and not on_point and not on_label:
+                placed.append((middle, height))
+                side: Literal["left", "right"] = "left" if way < 0 else "right"
+                yield Label(x.at(place), y.at(height), text, colour, side)
+                break
 
 
 def _arrows(xs: Floats, ys: Floats, x: Axis, y: Axis, colour: str) -> Iterator[Label]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from residlab.analysis.comparison.dependence import find_dependence
+
 from residlab.table import Column
 from tests.comparisons import world
 

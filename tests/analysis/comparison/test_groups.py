@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from residlab.analysis.comparison.cuts import ranges
 from residlab.analysis.findings import Along, Condition
+
 from residlab.table import Column
 from tests.comparisons import compare, misses, world
 

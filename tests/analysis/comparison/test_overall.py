@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from residlab.analysis.comparison.dependence import Dependence
 
 from residlab import metrics
-from residlab.analysis.comparison.dependence import Dependence
 from residlab.analysis.comparison.overall import COMPARED, compare_metrics
 from residlab.analysis.comparison.sides import Sides
 from residlab.table import Predictions

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from residlab.analysis.patterns import find_patterns
+
 from tests.tables import read_table
 
 

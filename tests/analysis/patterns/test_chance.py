@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-
 from residlab.analysis.patterns.chance import chi2_log_tail, normal_log_tail, repetition, unskewed
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from residlab.analysis.findings import PATTERNS
 from residlab.analysis.patterns import find_patterns
+
 from residlab.table import Column, Predictions
 from residlab.teaching.simulate import simulate
 

@@ -1,0 +1,1 @@
+"""What only a back-test has: series of any size, horizons, and a naive forecast to beat."""

@@ -1,0 +1,155 @@
+"""One model's rows and their account, which the checks share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from residlab.analysis.backtest.scales import rescaled, series_scales, shortest_horizons
+from residlab.analysis.checks.base import Check, Finding
+from residlab.analysis.fit.account import Account, fit_account
+from residlab.analysis.fit.flaws import Flaw, mean_flaws
+from residlab.analysis.fit.gain import Gains
+from residlab.analysis.fit.headroom import Headroom, find_headroom
+from residlab.analysis.fit.least_squares import InSample
+from residlab.analysis.fit.rates import quantile_flaws
+from residlab.analysis.fit.sizes import CLEAR_P
+from residlab.analysis.slices.effects import Smooth
+from residlab.table import Floats, Ints, Predictions
+
+# A trend that buys less than this, and is not large as a share either, is not in plain view.
+NEGLIGIBLE_GAIN = 0.005
+CLEAR_GAIN = 0.06  # is what a clear trend buys in even noise
+SYMPTOM = 0.4
+FEWEST_OUTLIERS_TO_LEARN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Correctable:
+    """A flaw in the mean, with what its correction buys."""
+
+    account: Account
+    flaw: Flaw
+    correction: Floats
+    gain: float
+    is_clear: bool
+
+    def facts(self) -> dict[str, Any]:
+        """What any finding of it says alike."""
+        sample, effect = self.account.sample, self.flaw.effect
+        return {
+            "confidence": "clear" if self.is_clear else "possible",
+            "p_value": math.exp(self.flaw.log_p),
+            "columns": sample.columns_of(effect.axes) if effect else (),
+            "gain": self.gain,
+            "worth": self._worth,
+        }
+
+    @property
+    def _worth(self) -> float:
+        """A column names a cause, where the prediction or the file's order only shows a symptom."""
+        effect = self.flaw.effect
+        is_cause = (
+            self.flaw.relative if effect is None else self.account.sample.columns_of(effect.axes)
+        )
+        return max(self.gain, self.flaw.reach) * (1 if is_cause else SYMPTOM)
+
+    @property
+    def as_ratio(self) -> bool:
+        """Whether it is better told as a share of the prediction."""
+        sample, size = self.account.sample, self.flaw.size
+        is_share = self.flaw.relative or size.against_amount > size.against_noise
+        aims_at_mean = sample.rows.objective.quantile is None
+        is_factor = self.flaw.relative and self.flaw.effect is None
+        return is_factor or (
+            aims_at_mean and sample.has_ratios and (is_share or sample.has_many_series)
+        )
+
+
+class Inspection:
+    def __init__(self, rows: Predictions, in_sample: InSample | None = None) -> None:
+        self.rows, self.in_sample = rows, in_sample
+        is_backtest = rows.roles.is_backtest
+        self.scales = series_scales(rows) if is_backtest else None
+        self.scaled = rescaled(rows, self.scales)
+        self.shortest = shortest_horizons(rows) if is_backtest else None
+        self._found: dict[str, Sequence[Finding]] = {}
+
+    def findings(self, check: Check) -> Sequence[Finding]:
+        if check.pattern not in self._found:
+            self._found[check.pattern] = check.find(self) if check.applies(self.rows) else ()
+        return self._found[check.pattern]
+
+    @cached_property
+    def account(self) -> Account:
+        """Of the rows that carry independent evidence, each series on its own scale."""
+        return fit_account(
+            self.scaled if self.shortest is None else self.scaled.take(self.shortest)
+        )
+
+    @cached_property
+    def all_horizons(self) -> Account:
+        return self.account if self.shortest is None else fit_account(self.scaled, only="horizon")
+
+    def positions(self, in_account: Ints) -> Ints:
+        """Among all the rows."""
+        return in_account if self.shortest is None else self.shortest[in_account]
+
+    def unscaled(self, account: Account) -> Predictions:
+        """An account's rows, as the table has them."""
+        is_all = account is self.all_horizons or self.shortest is None
+        return (
+            self.rows if is_all else self.rows.take(self.positions(np.arange(len(account.whole))))
+        )
+
+    @cached_property
+    def _gains(self) -> Gains:
+        return Gains(self.account)
+
+    @cached_property
+    def correctables(self) -> list[Correctable]:
+        flaws = _flaws(self.account)
+        if self.all_horizons is self.account:
+            return _priced(self._gains, flaws)
+        by_horizon = [flaw for flaw in _flaws(self.all_horizons) if flaw.effect]
+        if by_horizon:  # which says where the mean sits, at the shortest horizon too
+            flaws = [f for f in flaws if f.effect and f.effect.axes[0].along.role != "horizon"]
+        return _priced(self._gains, flaws) + _priced(Gains(self.all_horizons), by_horizon)
+
+    def headroom(self) -> Headroom | None:
+        own = [each.correction for each in self.correctables if each.account is self.account]
+        largest = max((each.gain for each in self.correctables), default=0.0)
+        together = self._gains.together(own) if own else None
+        room = find_headroom(self._gains, together, largest)
+        # Rows can be far out for a reason that the columns show.
+        if room and np.count_nonzero(self.account.weights == 0) >= FEWEST_OUTLIERS_TO_LEARN:
+            with_them = find_headroom(
+                Gains(self.account, with_outliers=True), together, room.by_findings
+            )
+            return max(room, with_them or room, key=lambda each: each.gain)
+        return room
+
+
+def _flaws(account: Account) -> list[Flaw]:
+    level = account.whole.objective.quantile
+    return mean_flaws(account) if level is None else quantile_flaws(account, level)
+
+
+def _priced(gains: Gains, flaws: list[Flaw]) -> list[Correctable]:
+    priced = []
+    for flaw, correction in zip(flaws, gains.corrections(flaws), strict=True):
+        is_faint = (
+            isinstance(flaw.effect, Smooth)
+            and gains.saved(correction).sum() < 2 * NEGLIGIBLE_GAIN * gains.loss_of(slice(None))
+            and flaw.size.against_noise > flaw.size.against_amount
+        )
+        gain = gains.gain(correction)
+        buys_much = max(gain, flaw.reach) >= CLEAR_GAIN and flaw.log_p < math.log(CLEAR_P)
+        is_clear = (flaw.is_clear and not is_faint) or buys_much
+        priced.append(Correctable(gains.account, flaw, correction, gain, is_clear))
+    return priced

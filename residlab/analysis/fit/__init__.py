@@ -1,0 +1,1 @@
+"""One account of the residuals: a mean, a spread, and the rows that fit neither."""

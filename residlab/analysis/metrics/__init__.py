@@ -1,0 +1,1 @@
+"""How wrong a model is: values, their intervals, and tables of them."""

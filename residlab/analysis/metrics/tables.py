@@ -1,0 +1,139 @@
+"""Scores for each group, or each of a few ranges, of one column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from residlab.analysis.metrics.values import Scores
+from residlab.analysis.slices.bins import FEW_VALUES
+from residlab.analysis.slices.slice import Along, Condition
+from residlab.analysis.stats.arrays import TINY, glance, quantile, sum_by
+from residlab.analysis.stats.dependence import Dependence
+from residlab.analysis.stats.distributions import t_quantile
+from residlab.table import Column, Floats, Ints
+
+RANGES = 5
+PRIOR_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """Each row's part. A part is one value, a closed range, or (at NaN) the missing values."""
+
+    along: Along
+    codes: Ints
+    lows: Floats
+    highs: Floats
+
+    @classmethod
+    def of(cls, column: Column, most_values: float = FEW_VALUES) -> Partition:
+        is_category = column.kind == "category"
+        along = Along.of("time" if column.counts_time else column.kind, column)
+        values = column.values
+        if is_category or len(pd.unique(glance(values))) <= most_values:
+            codes, keys = pd.factorize(values, sort=True, use_na_sentinel=False)
+            if is_category or np.count_nonzero(keys == keys) <= most_values:
+                keys = np.where(along.is_missing(keys), np.nan, keys)
+                return cls(along, codes, keys, keys)
+        seen = glance(values[~np.isnan(values)], 100_000)
+        cuts = np.unique(quantile(seen, np.arange(1, RANGES) / RANGES))
+        codes = np.searchsorted(np.append(cuts, np.inf), values)
+        codes = pd.factorize(codes, sort=True)[0]
+        ends = pd.Series(values, copy=False).groupby(codes).agg(["min", "max"])
+        return cls(along, codes, ends["min"].to_numpy(float), ends["max"].to_numpy(float))
+
+    def take(self, parts: Sequence[int]) -> Partition:
+        """Some of the parts, without the rows."""
+        at = np.array(parts, np.intp)
+        return Partition(self.along, self.codes[:0].copy(), self.lows[at], self.highs[at])
+
+    def condition(self, part: int) -> Condition:
+        low, high = float(self.lows[part]), float(self.highs[part])
+        if np.isnan(low):
+            return Condition(self.along, missing=True)
+        if low == high:
+            return Condition(self.along, (low,))
+        return Condition(self.along, low=low, high=high)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """For each part. Margins are half of a 95% interval, and NaN for a single row."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable:
+    parts: Partition  # without its rows' codes
+    rows: Ints
+    mae: Estimate
+    rmse: Estimate
+    bias: Estimate
+    ratio: Estimate | None  # actual over predicted, for a target that is never negative
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def worst_first(self) -> Ints:
+        """By MAE; among many, shrunk towards the usual, so that tiny groups do not lead by chance."""
+        mae, prior = self.mae.value, PRIOR_ROWS * (len(self) > FEW_VALUES)
+        trust = self.rows / (self.rows + prior)
+        return np.argsort(-(trust * mae + (1 - trust) * np.median(mae)), kind="stable")
+
+    @property
+    def column(self) -> str:
+        return self.parts.along.column or ""
+
+
+def score_table(
+    parts: Partition, scores: Scores, dependence: Sequence[Dependence] = ()
+) -> ScoreTable:
+    """`dependence` is that of the misses' signs and of their sizes."""
+    codes, weights = parts.codes, scores.weights
+    rows = np.bincount(codes)
+
+    def total(values: Floats, power: int = 1) -> Floats:
+        return sum_by(codes, values if weights is None else values * weights**power)
+
+    weight, weight_squared = (total(np.ones(len(codes)), power) for power in (1, 2))
+    effective = weight**2 / np.maximum(weight_squared, TINY)
+    counts, count = np.unique(np.rint(effective), return_inverse=True)
+    t = np.where(counts > 1, t_quantile(np.maximum(counts - 1, 1)), np.nan)[count]
+    t *= np.sqrt(effective / np.maximum(effective - 1, TINY))
+    contrast = np.cos(codes) if any(each.links for each in dependence) else None
+    of_sign, of_size = [np.sqrt(each.inflation(contrast).factor) for each in dependence] or [1, 1]
+
+    def estimate(top: Floats, bottom: Floats | None, widening: float) -> tuple[Floats, Floats]:
+        base = weight if bottom is None else total(bottom)
+        base = np.where(base > 0, base, np.nan)
+        value = total(top) / base
+        away = top - value[codes] * (1 if bottom is None else bottom)
+        return value, t * widening * np.sqrt(total(away * away, 2)) / base
+
+    def positive(value: Floats, margin: Floats, power: float, unit: float) -> Estimate:
+        ends = value, value * np.exp(-margin / np.maximum(value, TINY)), value + margin
+        return Estimate(*(end**power * unit for end in ends))
+
+    miss, unit = scores.miss(slice(None)), scores.unit
+    bias, margin = estimate(miss, None, of_sign)
+    with np.errstate(all="ignore"):
+        ratio = None
+        if scores.ratio >= 0:
+            ratio = positive(
+                *estimate(scores.actual / unit, scores.predicted / unit, of_sign), 1, 1
+            )
+        return ScoreTable(
+            parts.take(range(len(rows))),
+            rows,
+            positive(*estimate(np.abs(miss), None, of_size), 1, unit),
+            positive(*estimate(miss * miss, None, of_size), 0.5, unit),
+            Estimate(bias * unit, (bias - margin) * unit, (bias + margin) * unit),
+            ratio,
+        )

@@ -1,0 +1,104 @@
+"""Weighted summaries, and ways to work on arrays too long or too large to take whole."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from residlab.table import Floats, Ints, Mask
+
+TINY = 1e-300  # a divisor in place of zero
+BLOCK = 1 << 15  # temporaries of this many rows stay in the processor's cache
+# In units of the typical value, nothing counts as further out than this, so its powers are finite.
+FURTHEST = 1e12
+
+
+def mean(values: Floats | Mask, weights: Floats | Mask) -> float:
+    total = weights.sum()
+    return float(np.dot(values, weights.astype(float, copy=False)) / total) if total > 0 else 0.0
+
+
+def rms(values: Floats, weights: Floats | Mask) -> float:
+    return math.sqrt(mean(values * values, weights))
+
+
+def quantile(values: Floats, level: Any, weights: Floats | None = None) -> Any:
+    """The lowest value with at least this share of the weight at or below it."""
+    if weights is None:
+        return np.sort(values)[
+            np.maximum(np.ceil(np.multiply(level, len(values))) - 1, 0).astype(int)
+        ]
+    order = np.argsort(values)
+    passed = np.cumsum(weights[order])
+    return values[order[np.searchsorted(passed, np.multiply(level, passed[-1]))]]
+
+
+def skewness(centred: Floats) -> float:
+    squares = centred * centred
+    variance = float(squares.mean())
+    return float(squares @ centred) / len(centred) / variance**1.5 if variance > 1e-100 else 0.0
+
+
+def correlation(one: Floats, other: Floats) -> float:
+    one, other = standardised(one), standardised(other)
+    one, other = one - one.mean(), other - other.mean()
+    return float(one @ other) / max(math.sqrt(one @ one) * math.sqrt(other @ other), TINY)
+
+
+def sum_by(codes: Ints, values: Floats | Mask | None, size: int = 0) -> Floats:
+    return np.bincount(codes, values, size).astype(float, copy=False)
+
+
+def mean_by(codes: Ints, values: Floats | Mask, weights: Floats, size: int = 0) -> Floats:
+    return sum_by(codes, values * weights, size) / np.maximum(sum_by(codes, weights, size), TINY)
+
+
+def blocks(rows: int, size: int = BLOCK) -> Iterator[slice]:
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def spread_positions(rows: int, most: int) -> Ints:
+    """One row from each stretch, at random so that no cycle in the file is favoured."""
+    if rows <= most:
+        return np.arange(rows)
+    starts = np.arange(most + 1) * rows // most
+    return np.random.default_rng(0).integers(starts[:-1], starts[1:])
+
+
+def glance(values: NDArray[Any], most: int = 4096) -> NDArray[Any]:
+    """Enough of the values to tell their quantiles."""
+    return values if len(values) <= most else values[spread_positions(len(values), most)]
+
+
+def unit_for(size: float) -> float:
+    """A power of two near `size`: dividing by it is exact, and keeps squares within range."""
+    return math.ldexp(1.0, max(math.frexp(size)[1] - 1, -1022))
+
+
+def typical_size(values: Floats) -> float:
+    """The median size of the values that are not zero; 1 if there are none."""
+    sizes = np.abs(glance(values))
+    sizes = sizes[sizes > 0] if sizes.any() else np.abs(values[values != 0])
+    return float(quantile(sizes, 0.5)) if len(sizes) else 1.0
+
+
+def in_units(values: Floats, unit: float | Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.clip(values / unit, -FURTHEST, FURTHEST)
+
+
+def standardised(values: Floats) -> Floats:
+    """Centred on the median, in units of the typical distance from it."""
+    away = values - quantile(glance(values), 0.5)
+    return in_units(away, typical_size(away))
+
+
+def is_sorted(values: Floats) -> bool:
+    """Whether the rows are in order of these values, overall or within groups."""
+    head = values[:BLOCK]
+    rises, falls = np.count_nonzero(head[1:] > head[:-1]), np.count_nonzero(head[1:] < head[:-1])
+    return bool(max(rises, falls) > 0.85 * (rises + falls))  # a shuffle gives a half

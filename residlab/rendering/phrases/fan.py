@@ -1,0 +1,131 @@
+"""What the report says of a fan."""
+
+from __future__ import annotations
+
+from residlab.analysis.checks.fan import Fan
+from residlab.analysis.model import ModelResult
+from residlab.rendering.escaping import short
+from residlab.rendering.numbers import counted, percent, rough, sentence
+from residlab.rendering.phrases import code, places
+from residlab.rendering.phrases.places import Clause
+
+FINE = "No marked change in spread along the prediction, a column or time."
+HOW_TO_READ = (
+    "Compare the height of the cloud at its left, middle and right, or from group to group. If it "
+    "changes, some predictions are much less sure than others. They may still be right on "
+    "average, but one interval will not suit them all."
+)
+BENEFIT = "Intervals that hold everywhere, rather than a lower error."
+_VANISHING = 1e-3  # of the widest SD
+
+
+def _predicate(f: Fan, model: ModelResult) -> str:
+    if f.shape == "region":
+        return f"are {'larger' if f.is_wider else 'smaller'} {places.where(f.slice, model.views.extents)}"
+    if f.shape in ("grows", "shrinks"):
+        rises = "over time" if f.along.is_time else f"as {places.name(f.along)} rises"
+        return f"grow {places.across(f.along)}" if f.shape == "grows" else f"shrink {rises}"
+    middle = (
+        "at middling predictions"
+        if f.along.role == "prediction"
+        else f"in the middle of {places.name(f.along)}"
+    )
+    return f"are {'smallest' if f.shape == 'pinches' else 'largest'} {middle}"
+
+
+def title(f: Fan, model: ModelResult) -> str:
+    return f"Misses {_predicate(f, model)}"
+
+
+def clause(f: Fan, model: ModelResult) -> Clause:
+    return Clause(
+        "its misses", _predicate(f, model) + (", as its intervals do" if f.remedy == "none" else "")
+    )
+
+
+def detail(f: Fan, model: ModelResult) -> str:
+    vanishes = f.narrowest.y < _VANISHING * f.widest.y
+    narrow, wide = "almost 0" if vanishes else rough(f.narrowest.y), rough(f.widest.y)
+    if f.shape == "region":
+        rows = f"({counted(f.row_count, 'row')}, {percent(f.share)})"
+        inside, outside = (wide, narrow) if f.is_wider else (narrow, wide)
+        said = (
+            f"{inside} {places.where(f.slice, model.views.extents)} {rows} but {outside} elsewhere"
+        )
+    else:
+        ends = sorted([(f.narrowest.x, narrow), (f.widest.x, wide)])
+        said = " but ".join(f"{sd} {places.near(x, f.along, model)}" for x, sd in ends)
+    opening = "With the other findings taken out, the" if f.net else "The"
+    scale = ", in each series' usual misses," if f.scaled else ""
+    factor = "" if vanishes else f", a factor of {rough(f.widest.y / f.narrowest.y)}"
+    is_followed = f.columns and f.along.role == "prediction"
+    return sentence(
+        f"{opening} residuals' SD{scale} is {said}{factor}.",
+        f"The prediction follows {places.subject(f)} closely." if is_followed else None,
+    )
+
+
+def advice(f: Fan, model: ModelResult) -> str:
+    if f.remedy == "none":
+        return "Nothing: the model's intervals already follow this spread."
+    harm = "A fan around a correct mean harms intervals, and not the predictions."
+    if f.along.role != "prediction":
+        return sentence(
+            harm,
+            f"Quote intervals whose width depends on {places.name(f.along)}, and find out why "
+            "those rows are harder: they may be measured less well, or need a feature of their own.",
+        )
+    if f.remedy == "weights":
+        return sentence(
+            harm,
+            "Quote intervals whose width follows the prediction, and weight rows by 1 / variance when you refit.",
+        )
+    follows, objective = (
+        ("the prediction", "gamma")
+        if f.remedy == "log"
+        else ("the prediction's square root", "poisson")
+    )
+    back = (
+        "multiply the predictions by the mean of exp(residual) after exp()"
+        if f.remedy == "log"
+        else "add the residuals' variance after squaring"
+    )
+    return sentence(
+        harm,
+        f"Quote intervals whose width is in proportion to {follows}.",
+        f"To fit better, use a {objective.capitalize() if f.remedy == 'sqrt' else objective} loss; or fit the "
+        f"{'log' if f.remedy == 'log' else 'square root'} of {short(model.actual)} and {back}, or totals will come out low.",
+        f"The misses will still fan out in these units, and --objective {objective} then expects that.",
+    )
+
+
+def snippet(f: Fan, model: ModelResult) -> list[str]:
+    if f.remedy == "none":
+        return []
+    if f.remedy in ("log", "sqrt"):
+        actual, predicted = code.column(model.actual), code.column(model.predicted)
+        floor = f"{actual}.min()" if f.remedy == "log" else "0"
+        back = "np.exp(residual).mean()" if f.remedy == "log" else "residual.var()"
+        undone = (
+            'np.exp(df["new_predicted"]) * ' if f.remedy == "log" else 'df["new_predicted"] ** 2 + '
+        )
+        return [
+            f'df["new_actual"] = np.{f.remedy}({actual})',
+            "# Refit on that target. Until then, the present model stands in for the new one.",
+            f'df["new_predicted"] = np.{f.remedy}({predicted}.clip(lower={floor}))',
+            'residual = df["new_actual"] - df["new_predicted"]',
+            "# The way back, with the correction that keeps totals right.",
+            f'df["back"] = {undone}{back}',
+        ]
+    groups = [code.grouping(condition, model) for condition in f.slice.conditions]
+    bins = min(max(model.rows_used // 25, 3), 20)
+    ranges = (
+        f'pd.qcut({code.values(f.along, model)}.rank(), {bins}, labels=False, duplicates="drop")'
+    )
+    return [
+        *code.residual(model),
+        f"groups = {groups[0] if groups else ranges}",
+        "# A preview, measured on these same rows. For real use, measure it on other rows.",
+        'df["spread"] = residual.groupby(groups, dropna=False, observed=True).transform("std")',
+        'df["weight"] = 1 / df["spread"] ** 2  # an interval is about ± 2 * spread',
+    ]
