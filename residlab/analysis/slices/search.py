@@ -66,7 +66,7 @@ class SliceSearch:
         self,
         axes: Sequence[Bins],
         neighbours: Neighbours,
-        alphas: Alphas = Alphas(),  # noqa: B008 - it is frozen
+        alphas: Alphas = Alphas(),
         trends: bool = True,
     ) -> None:
         self.axes, self.neighbours, self.alphas, self.trends = axes, neighbours, alphas, trends

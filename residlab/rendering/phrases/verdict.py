@@ -87,7 +87,7 @@ def _standing(model: ModelResult) -> str:
         return ", and little more than an echo of the last actual"
     if model.notice("overfit"):
         return ", far more than in training"
-    if model.forecast or judged.is_sparse and judged.standing in ("no_better", "little_better"):
+    if model.forecast or (judged.is_sparse and judged.standing in ("no_better", "little_better")):
         return ""
     if judged.lean_is_untold and judged.standing in ("better", "little_better"):
         return f", and {rough(abs(bias))} too {'low' if bias > 0 else 'high'} on average"
