@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from residlab.options import Objective
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Rows = Ints | Mask | slice
@@ -100,6 +100,10 @@ class Fit:
     weights: Floats | None = None  # those of weighted least squares, or a GLM's working weights
     pearson: Floats | None = None  # a GLM's Pearson residuals
     dispersion: float | None = None  # a GLM's scale
+
+    def take(self, rows: Rows) -> Fit:
+        weights, pearson = (None if v is None else v[rows] for v in (self.weights, self.pearson))
+        return replace(self, design=self.design[rows], weights=weights, pearson=pearson)
 
 
 @dataclass(frozen=True, eq=False)

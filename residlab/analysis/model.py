@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from residlab.analysis.assessment import Assessment, assess
 from residlab.analysis.backtest.actuals import Actuals
 from residlab.analysis.backtest.forecast import Forecast, score_forecast
@@ -101,12 +99,15 @@ def analyse_model(table: Table, model: Model) -> ModelResult:
         forecast = score_forecast(
             actuals, scores, inspection.scaled, inspection.shortest, benchmark
         )
-    metrics = measure(scores, neighbours, largest, forecast and forecast.mase)
+    metrics = measure(scores, neighbours, largest, forecast.mase if forecast else None)
     dependence = (
         [neighbours.measure(v) for v in (scores.miss, lambda at: abs(scores.miss(at)))]
         if table.by
         else []
     )
+    roles = rows.roles.map(lambda column: column.take(largest[:0]))
+    read = len(table) if model.positions is None else int((model.positions >= 0).sum())
+    usable = len(rows) if table.held_out is None else int(table.scored(model).sum())
     result = ModelResult(
         name=model.name,
         actual=model.actual_name,
@@ -114,14 +115,11 @@ def analyse_model(table: Table, model: Model) -> ModelResult:
         actual_inferred=model.actual_inferred,
         is_stacked=model.positions is not None,
         objective=model.objective,
-        roles=(roles := rows.roles.map(lambda column: column.take(largest[:0]))),
+        roles=roles,
         derived=tuple(role for role, c in vars(roles).items() if c and c.name not in table.columns),
-        rows_read=(
-            read := len(table) if model.positions is None else int((model.positions >= 0).sum())
-        ),
+        rows_read=read,
         rows_used=len(rows),
-        rows_unusable=read
-        - (len(rows) if table.held_out is None else int(table.scored(model).sum())),
+        rows_unusable=read - usable,
         rows_searched=len(account.whole if account else rows),
         metrics=metrics,
         findings=findings,
@@ -138,10 +136,10 @@ def analyse_model(table: Table, model: Model) -> ModelResult:
         forecast=forecast,
         bands=score_bands(rows, neighbours),
         quantiles=score_quantiles(rows, neighbours),
-        influence=in_sample and find_influence(in_sample),
+        influence=find_influence(in_sample) if in_sample else None,
         views=make_views(inspection, account, findings, largest, scores),
     )
-    notices = []
+    notices: list[Notice] = []
     if account is not None:
         noise = account.dependence
         if is_sampled and account.whole is rows:
@@ -170,15 +168,10 @@ def _require_judgeable(rows: Predictions, model: Model) -> None:
 
 
 def _in_sample(rows: Predictions, model: Model, judged: Mask) -> InSample | None:
-    arrays = (
-        {name: v[judged] for name, v in vars(model.fit).items() if isinstance(v, np.ndarray)}
-        if model.fit
-        else {}
-    )
-    fit = model.fit and replace(model.fit, **arrays)
+    fit = model.fit and model.fit.take(judged)
     if fit is None and not rows.roles.is_backtest and rows.objective == Objective():
         fit = rebuild_design(rows)
-    return fit and InSample(rows, fit)
+    return InSample(rows, fit) if fit else None
 
 
 def _benchmark(table: Table, model: Model, judged: Mask) -> tuple[str, Floats] | None:
@@ -205,7 +198,8 @@ def _cautions(result: ModelResult, few: tuple[int, float] | None) -> Iterator[No
         yield Notice("no_better_than_naive", skill.ratio)
     if result.influence and result.influence.collinear:
         yield Notice("collinear", result.influence.vif)
-    if crossed := max((each.crossed for each in (*result.bands, *result.quantiles)), default=0):  # type: ignore[attr-defined]
+    bounds: list[BandScore | QuantileScore] = [*result.bands, *result.quantiles]
+    if crossed := max((each.crossed for each in bounds), default=0):
         yield Notice("crossed", count=crossed)
     if few and not result.assessment.outliers_dominate:
         yield Notice("concentrated", few[1], count=few[0])

@@ -120,10 +120,10 @@ def score_forecast(
     drawn = list(dict.fromkeys([*costliest[: DRAWN // 2], *losing[: DRAWN // 2], *costliest]))[
         :DRAWN
     ]
-    horizons = rows.roles.horizon and Partition.of(rows.roles.horizon, math.inf)
+    horizons = Partition.of(rows.roles.horizon, math.inf) if rows.roles.horizon else None
     return Forecast(
         series=int(np.count_nonzero(counts)),
-        horizons=horizons and score_table(horizons, scores),
+        horizons=score_table(horizons, scores) if horizons else None,
         scaled_horizons=score_table(horizons, Scores.of(scaled))
         if horizons and scaled is not rows
         else None,

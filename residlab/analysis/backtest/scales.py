@@ -78,6 +78,6 @@ def shortest_horizons(rows: Predictions) -> Ints | None:
         return None
     horizons, counts = np.unique(horizon.values, return_counts=True)
     # As many horizons as it takes to forecast each actual about once.
-    last = max(np.searchsorted(np.cumsum(counts), actuals, side="right") - 1, 0)
+    last = max(int(np.searchsorted(np.cumsum(counts), actuals, side="right")) - 1, 0)
     kept = np.flatnonzero(horizon.values <= horizons[last])
     return kept if FEWEST_KEPT <= len(kept) < len(rows) else None

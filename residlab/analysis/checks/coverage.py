@@ -15,6 +15,7 @@ from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.flaws import Flaw, same_cause
 from residlab.analysis.fit.rates import Events, rate_flaws
 from residlab.analysis.metrics.bands import all_bands, covers, has_bounds
+from residlab.analysis.slices.bins import RangeBins
 from residlab.analysis.slices.effects import Smooth
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import TINY, mean, quantile
@@ -25,6 +26,8 @@ from residlab.table import Band, Floats, Predictions, Quantile
 # A width that is off by a tenth counts as a shift of a fifth of an SD: 86% where 90% is claimed.
 SDS_A_LOG_WIDTH = 2
 MOST_TELLING = 0.8  # the level whose misses are common enough to locate, and rare enough to matter
+Side = Literal["lower", "upper"]
+SIDES: tuple[Side, ...] = ("lower", "upper")
 RANKS_AS = 0.1  # of gain, for each SD
 
 
@@ -39,7 +42,7 @@ class Coverage(Located):
     level: float | None
     observed: float  # in its rows
     elsewhere: float | None = None
-    side: Literal["lower", "upper"] | None = None  # if only one bound is off
+    side: Side | None = None  # if only one bound is off
     widen: float | None = None  # the multiple of its width that would hold the level, in its rows
     move: float | None = None  # the same for a quantile: what to add to it
     highest: Point | None = None  # of a trend
@@ -68,7 +71,7 @@ def _names(claim: Band | Quantile) -> tuple[str, ...]:
     return claim.names if isinstance(claim, Band) else (claim.name,)
 
 
-def _events(claim: Band | Quantile, rows: Predictions, step: float) -> Events:
+def _events(claim: Band | Quantile, rows: Predictions, step: Floats | float) -> Events:
     """On a grid, a bound is too cautious only if it could move in by a whole step."""
     actual = rows.actual
     if isinstance(claim, Quantile):
@@ -119,7 +122,7 @@ def _flaws(inspection: Inspection) -> Iterator[tuple[Band | Quantile, Flaw]]:
     searched = min(bands or claims, key=lambda claim: abs((claim.level or 0) - MOST_TELLING))
     for claim in claims:
         axes = sample.axes if claim is searched else []
-        events = _events(claim, sample.rows, step)  # type: ignore[arg-type]
+        events = _events(claim, sample.rows, step)
         tests = 1 if claim is searched else len(claims)
         yield from ((claim, flaw) for flaw in rate_flaws(account, events, axes, tests))
 
@@ -130,34 +133,31 @@ def _describe(account: Account, claim: Band | Quantile, flaw: Flaw, off: set[str
     hits, weights = events.possibly.astype(float), sample.weights * events.known
     level = claim.level or mean(hits, weights)
     observer = Observer(account, "coverage", hits, level, events.known)
-    where, ends = Slice(), {}
+    where, highest, lowest = Slice(), None, None
     evidence: Profile | Groups
     if effect is None:
-        by_horizon = (
-            axis for axis in sample.axes if axis.along.role == "horizon" and axis.size > 3
-        )
-        evidence = observer.profile(next(by_horizon, sample.prediction))  # type: ignore[arg-type]
+        ranged = (axis for axis in sample.axes if isinstance(axis, RangeBins) and axis.size > 3)
+        by_horizon = (axis for axis in ranged if axis.along.role == "horizon")
+        evidence = observer.profile(next(by_horizon, sample.prediction))
     elif isinstance(effect, Smooth):
         evidence = observer.profile(effect.axis, effect)
         x, y = evidence.x, evidence.value
-        ends = {"highest": Point(x[y.argmax()], y.max()), "lowest": Point(x[y.argmin()], y.min())}
+        highest, lowest = (Point(x[i], y[i]) for i in (y.argmax(), y.argmin()))
     else:
         where, evidence = observer.locate(effect)
     inside = where.mask(sample.rows)
     observed, elsewhere = observer.inside(inside)
     used, actual = inside & events.known, sample.rows.actual
-    remedy = {}
+    widen = move = None
     if isinstance(claim, Band):
         half = np.maximum(claim.upper[used] / 2 - claim.lower[used] / 2, TINY)
         with np.errstate(over="ignore"):
             reach = np.abs(actual[used] - claim.lower[used] - half) / half
-        remedy["widen"] = float(quantile(reach, level, weights[used]))
+        widen = float(quantile(reach, level, weights[used]))
     elif not sample.has_many_series:
-        remedy["move"] = float(quantile(actual[used] - claim.values[used], level, weights[used]))
-    sides = [
-        side for side, name in zip(("lower", "upper"), _names(claim), strict=False) if name in off
-    ]
-    count = sum(int(np.count_nonzero(where.mask(rows))) for _, rows in account.chunks())
+        move = float(quantile(actual[used] - claim.values[used], level, weights[used]))
+    sides = [side for side, name in zip(SIDES, _names(claim), strict=False) if name in off]
+    count = account.count(where)
     return Coverage(
         confidence="clear" if flaw.is_clear else "possible",
         p_value=math.exp(flaw.log_p),
@@ -166,15 +166,17 @@ def _describe(account: Account, claim: Band | Quantile, flaw: Flaw, off: set[str
         slice=where,
         row_count=count,
         share=count / len(account.whole),
-        shape="overall" if effect is None else "trend" if ends else "region",
+        shape="overall" if effect is None else "trend" if highest else "region",
         kind="interval" if isinstance(claim, Band) else "quantile",
         bounds=_names(claim),
         level=claim.level,
         observed=observed,
         elsewhere=elsewhere,
-        side=sides[0] if isinstance(claim, Band) and effect is None and len(sides) == 1 else None,  # type: ignore[arg-type]
-        **remedy,
-        **ends,  # type: ignore[arg-type]
+        side=sides[0] if isinstance(claim, Band) and effect is None and len(sides) == 1 else None,
+        widen=widen,
+        move=move,
+        highest=highest,
+        lowest=lowest,
         worth=RANKS_AS * flaw.size.value,
         evidence=evidence,
         form=effect if isinstance(effect, Smooth) else where,

@@ -87,7 +87,8 @@ def extremes(found: Correctable, axis: RangeBins, evidence: Profile) -> tuple[Po
 
 def shape_of(line: Floats) -> Shape:
     """By how often the line turns back, by enough to see."""
-    least, moves, low, high = LEAST_TURN * np.ptp(line), [], line[0], line[0]
+    least, low, high = LEAST_TURN * np.ptp(line), line[0], line[0]
+    moves: list[int] = []
     for y in line:
         low, high = min(low, y), max(high, y)
         move = 1 if y - low > least else -1 if high - y > least else 0

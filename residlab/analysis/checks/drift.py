@@ -20,6 +20,8 @@ from residlab.analysis.stats.splines import LINE
 from residlab.analysis.views.evidence import Groups, Observer, Profile
 from residlab.table import Floats, Predictions
 
+Shape = Literal["offset", "factor", "tilt", "wander", "region", "groups"]
+
 SPARED = 0.2
 ABOUT_RIGHT = 0.05  # of the shift, and of the typical miss
 LEAST_SHARE_AS_RATIO = 0.02  # of the actuals' total: with less predicted, a ratio says nothing
@@ -33,7 +35,7 @@ class Drift(Located):
     """
 
     pattern = "drift"
-    shape: Literal["offset", "factor", "tilt", "wander", "region", "groups"]
+    shape: Shape
     shift: float  # the mean residual in its rows
     elsewhere: float | None = None
     # Actual over predicted in its rows and elsewhere, where that is the way to say it.
@@ -75,19 +77,17 @@ def find(inspection: Inspection) -> list[Drift]:
 def _describe(inspection: Inspection, found: Correctable) -> Drift:
     account, effect = found.account, _in_the_followers_terms(found.account, found.flaw.effect)
     sample, observer = account.sample, Observer(account)
-    where, form, ends = Slice(), Slice(), {}
-    shape: Literal["offset", "factor", "tilt", "wander", "region", "groups"]
+    where, form, highest, lowest = Slice(), Slice(), None, None
+    shape: Shape
     evidence: Profile | Groups
     if effect is None:
         shape = "factor" if found.flaw.relative else "offset"
         line = Smooth(sample.prediction, LINE) if found.flaw.relative else None
         evidence = observer.profile(sample.prediction, line)
     elif isinstance(effect, Smooth):
-        shape, evidence = (
-            "tilt" if effect.shape is LINE else "wander",
-            observer.profile(effect.axis, effect),
-        )
-        ends = dict(zip(("highest", "lowest"), extremes(found, effect.axis, evidence), strict=True))
+        shape = "tilt" if effect.shape is LINE else "wander"
+        evidence = observer.profile(effect.axis, effect)
+        highest, lowest = extremes(found, effect.axis, evidence)
     else:
         where, evidence = observer.locate(effect)
         if found.as_ratio and isinstance(evidence, Groups):
@@ -107,7 +107,8 @@ def _describe(inspection: Inspection, found: Correctable) -> Drift:
         shift, elsewhere = observer.inside(where.mask(sample.rows))
     drift = Drift(
         **found.facts(),
-        **ends,
+        highest=highest,
+        lowest=lowest,
         along=effect.axes[0].along if effect else sample.prediction.along,
         slice=where,
         shape=shape,

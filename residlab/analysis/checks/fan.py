@@ -15,7 +15,7 @@ from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.spread import FEWEST_ROWS, fit_spread
 from residlab.analysis.fit.spread_search import INNER, LEAST_RATIO, Unevenness, uneven_prediction
 from residlab.analysis.slices.bins import RangeBins
-from residlab.analysis.slices.effects import Smooth
+from residlab.analysis.slices.effects import Levels, Smooth
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import TINY, mean_by, quantile, sum_by
 from residlab.analysis.views.evidence import Groups, Observer, Profile
@@ -43,9 +43,8 @@ class Fan(Located):
     is_wider: bool = True  # the region, than the rest
     net: bool = False  # it shows only once the other findings are taken out, and so do its SDs
     power: float | None = None  # of the target, that evens the spread
-    remedy: Remedy = (
-        "weights"  # a transform only if it is valid and helps; none if intervals follow
-    )
+    # A transform only if it is valid and helps; none if the intervals follow the fan.
+    remedy: Remedy = "weights"
 
     def score(self, rows: Predictions) -> Floats:
         return np.abs(rows.residual - np.median(rows.residual))
@@ -96,12 +95,12 @@ def _as_observed(found: Unevenness, observer: Observer) -> Fan:
     else:
         assert not isinstance(effect, Smooth)
         where, evidence = observer.locate(effect)
-        if isinstance(evidence, Groups) and found.effect.picked == ():  # type: ignore[union-attr]
+        if isinstance(evidence, Groups) and isinstance(effect, Levels) and not effect.picked:
             where, evidence = _widest_only(where, evidence)
         inside, outside = observer.inside(where.mask(sample.rows))
         is_wider = inside > (outside or 0)
         ends = [Point(math.nan, sd) for sd in sorted([inside, outside or 0])]
-        count = sum(int(np.count_nonzero(where.mask(rows))) for _, rows in account.chunks())
+        count = account.count(where)
     is_clear = found.ratio >= CLEAR_RATIO and found.log_p < math.log(CLEAR_P)
     return Fan(
         confidence="clear" if is_clear else "possible",

@@ -68,7 +68,7 @@ class Outliers(Finding):
 
 def find(inspection: Inspection) -> list[Outliers]:
     account, rows, fit = inspection.account, inspection.rows, inspection.in_sample
-    at = np.flatnonzero(account.outlying)
+    at: Ints = np.flatnonzero(account.outlying)
     distance, p_value = np.abs(account.z[at]).astype(float), account.fences.p_value
     if fit is not None and not len(at) and not account.terms[1:]:
         at, distance, p_value = fit.outliers()

@@ -14,7 +14,7 @@ from residlab.analysis.fit.spread_search import Unevenness, uneven_columns
 from residlab.analysis.fit.stepwise import Fit, Stepwise
 from residlab.analysis.slices.effects import Region
 from residlab.analysis.slices.search import SliceSearch
-from residlab.analysis.slices.slice import Role
+from residlab.analysis.slices.slice import Role, Slice
 from residlab.analysis.stats.arrays import blocks, mean
 from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.stats.tails import Fences
@@ -41,8 +41,12 @@ class Account:
             fit = stepwise.extended(fit, sample.row_order)
         self.fit, self.terms, self.noise = fit, fit.terms, fit.noise
 
-    def chunks(self) -> Iterator[tuple[slice, Predictions]]:
-        return ((part, self.whole.take(part)) for part in blocks(len(self.whole), CHUNK_ROWS))
+    def chunks(self) -> Iterator[Predictions]:
+        return map(self.whole.take, blocks(len(self.whole), CHUNK_ROWS))
+
+    def count(self, where: Slice) -> int:
+        """Its rows in the whole table."""
+        return sum(int(np.count_nonzero(where.mask(rows))) for rows in self.chunks())
 
     def trend(self, rows: Predictions) -> Floats:
         trend = np.full(len(rows), self.fit.intercept)
@@ -78,7 +82,7 @@ class Account:
 
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(fill, blocks(len(z), CHUNK_ROWS)))
-        return z, sds  # type: ignore[return-value]
+        return z, sds
 
     @property
     def z(self) -> Floats:
@@ -114,7 +118,7 @@ def fit_account(whole: Predictions, only: Role | None = None) -> Account:
 def _overlooked(account: Account) -> list[Ints]:
     """Groups that are off but rare, and rows that may lie just across the edge of a range."""
     rare = account.sample.rare_groups(account.search.axes, account.z, account.dependence)
-    strata = [np.flatnonzero(where.mask(account.whole)) for where in rare]
+    strata: list[Ints] = [np.flatnonzero(where.mask(account.whole)) for where in rare]
     has_edges = any(
         isinstance(term.effect, Region) and term.size.against_noise > WINSOR / 2
         for term in account.terms

@@ -183,7 +183,7 @@ def _level(account: Account, flaws: list[Flaw]) -> Flaw | None:
     )
     contrast = precise * shape * noise.sd
     contrast /= math.sqrt(contrast @ contrast)
-    rows, inflation = np.count_nonzero(inlier), account.dependence.inflation(contrast)
+    rows, inflation = int(np.count_nonzero(inlier)), account.dependence.inflation(contrast)
     t_squared = float(contrast @ (fit / noise.sd)) ** 2 / max(float(contrast**2 @ z**2), sd * sd)
     # A sample that missed its long tail has a mean, and a spread, that lean the other way.
     skew = -2 * side * skewness(z) * float(np.sum(contrast**3))
@@ -220,7 +220,7 @@ def _is_factor(account: Account) -> bool:
     is_off_centre = abs(mean(amount, sample.importance)) > OFF_CENTRE * rms(
         amount, sample.importance
     )
-    is_sensible = (weights * amount) @ (residual + amount) > 0
+    is_sensible = float((weights * amount) @ (residual + amount)) > 0
     return (
         is_off_centre
         and is_sensible

@@ -59,7 +59,7 @@ class Gains:
         sample, far = self.sample, self.account.whole.take(np.flatnonzero(self.account.outlying))
         losses = self._loss(sample.residual_of(far), in_units(far.predicted, sample.unit))
         sound = self.loss_of(slice(None))
-        return sound / (sound + losses @ sample.importance_of(far)) if sound else 0.0
+        return sound / (sound + float(losses @ sample.importance_of(far))) if sound else 0.0
 
     @cached_property
     def links(self) -> list[Link]:
@@ -103,7 +103,7 @@ class Gains:
 
     def corrections(self, flaws: Sequence[Flaw]) -> list[Floats]:
         """Each flaw's alone. Where the level is a flaw, the others leave it to that one."""
-        level = np.zeros(len(self.weights))
+        level: Floats = np.zeros(len(self.weights))
         found = []
         for flaw in flaws:
             found.append(self._cross_fitted(self._corrector(flaw, level)))

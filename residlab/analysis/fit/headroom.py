@@ -25,6 +25,8 @@ RIDGE = 20  # rows at zero, added to each coefficient and level
 COARSE, MOST_PAIRED, MOST_NAMED = 6, 8, 4
 LEAST_NAMED = 0.25  # of what the first source holds
 
+Cells = dict[tuple[Bins, ...], Ints]
+
 
 @dataclass(frozen=True)
 class Headroom:
@@ -71,7 +73,8 @@ def find_headroom(gains: Gains, by_findings: Floats | None, least: float) -> Hea
     split = [axis for axis in axes if isinstance(axis, RangeBins) or axis.subject not in ranged]
     codes = np.array([_codes(axis, BINS) for axis in split], np.uint8)
     is_group = np.array([isinstance(axis, GroupBins) for axis in split])
-    trees, best, stale = np.zeros(len(tested)), 0.0, 0
+    trees: Floats = np.zeros(len(tested))
+    best, stale = 0.0, 0
     enough = PROGRESS * gains.loss_of(tested)
     for predicted in boost(codes, is_group, values, weights, folds):
         stale = 0 if gain(predicted) > best + enough else stale + 1
@@ -140,9 +143,9 @@ def _linear(axes: Sequence[Bins], values: Floats, weights: Floats, fold: Fold) -
     root = design[:, :count] * np.sqrt(weight)
     gram = root @ root.T + RIDGE * np.eye(len(design))
     fit = np.linalg.solve(gram, design[:, :count] @ (weight * target)) @ design
-    for axis in (axis for axis in axes if isinstance(axis, GroupBins)):
-        codes, left = axis.codes[rows], target - fit[:count]
-        size, total = (sum_by(codes[:count], v, axis.size) for v in (weight, weight * left))
+    for groups in (axis for axis in axes if isinstance(axis, GroupBins)):
+        codes, left = groups.codes[rows], target - fit[:count]
+        size, total = (sum_by(codes[:count], v, groups.size) for v in (weight, weight * left))
         noise, levels = float(weight @ left**2) / count, np.count_nonzero(size)
         signal = max(((total**2 / np.maximum(size, TINY)).sum() - noise * levels) / count, 0)
         fit += (signal * total / (signal * size + noise + TINY))[codes]
@@ -181,8 +184,10 @@ def _sources(
     coarse = {
         axis: _codes(axis, COARSE + 1)[rows].astype(np.intp) for axis in leading[:MOST_PAIRED]
     }
-    singles = {(axis,): fine[axis] for axis in coarse}
-    pairs = {(a, b): coarse[a] * (COARSE + 1) + coarse[b] for a, b in combinations(coarse, 2)}
+    singles: Cells = {(axis,): fine[axis] for axis in coarse}
+    pairs: Cells = {
+        (a, b): coarse[a] * (COARSE + 1) + coarse[b] for a, b in combinations(coarse, 2)
+    }
     shares: dict[tuple[str | None, ...], float] = {}
     for cells in (singles, pairs):
         for source in islice(sorted(cells, key=lambda s: -explained(cells[s], rest)), MOST_PAIRED):

@@ -84,7 +84,7 @@ class InSample:
         """By Bonferroni's test of the studentized residuals: the rows, distances and p-value."""
         count, t = len(self.rows), np.nan_to_num(np.abs(self.studentized))
         p = 2 * count * t_tail(t, max(self.freedom - 1, 1))
-        share = self.residual**2 / max(self.residual @ self.residual, TINY)
+        share = self.residual**2 / max(float(self.residual @ self.residual), TINY)
         is_far = (p < ALPHA_OUTLIERS) & (t >= LEAST_DISTANCE) & (share > LEAST_SHARE_OF_ERROR)
         at = np.flatnonzero(is_far & (count <= MOST_ROWS_FOR_T_TEST) & (self.fit.pearson is None))
         return at, t[at], float(p[at].min(initial=1))

@@ -110,7 +110,7 @@ class NoiseMeter:
         curve, factors = self._spread(squares, inlier, inflation, earlier)
 
         plain = curve.at()
-        parts = {factor.axis: factor.at() for factor in factors}
+        parts: dict[Bins | None, Floats] = {factor.axis: factor.at() for factor in factors}
         sd = np.maximum(math.prod(parts.values(), start=plain), self.least_sd)
         z = left / np.maximum(sd * self._wildness(sample.rows, curve), self.least_sd)
         inlier = ~self.outliers(sample.rows, z, sd)[0]
@@ -118,7 +118,7 @@ class NoiseMeter:
         low, high = x[inlier].min(), x[inlier].max()
         supported = np.abs(x - (low + high) / 2) <= (0.5 + OUT_OF_REACH) * (high - low)
         # The user's weights are used as given, whether or not they are precisions.
-        own = parts.get(self.by_weight, 1.0)  # type: ignore[arg-type]
+        own = parts.get(self.by_weight, 1.0)
         weights = supported * sample.importance * (self.typical * own / sd) ** 2
         importance = None
         if self.by_weight is not None:
@@ -133,7 +133,7 @@ class NoiseMeter:
         self, squares: Floats, inlier: Mask, inflation: float, earlier: tuple[Spread, ...]
     ) -> tuple[SpreadCurve, tuple[Spread, ...]]:
         """One round of backfitting."""
-        factors = {factor.axis: factor for factor in earlier}
+        factors: dict[Bins, Spread] = {factor.axis: factor for factor in earlier}
         for factor in earlier:
             squares = squares / factor.at() ** 2
         curve = self._curve(squares, inlier, inflation)
@@ -141,9 +141,9 @@ class NoiseMeter:
             own = squares * factors[axis].at() ** 2 if axis in factors else squares
             factors[axis] = fit_spread(axis, own / curve.at() ** 2, inlier, inflation)
             squares = own / factors[axis].at() ** 2
-        return self._curve(squares, inlier, inflation) if factors else curve, tuple(
-            factors.values()
-        )
+        if factors:
+            curve = self._curve(squares, inlier, inflation)
+        return curve, tuple(factors.values())
 
     def _curve(self, squares: Floats, inlier: Mask, inflation: float) -> SpreadCurve:
         curve = fit_spread_curve(self.axis, squares, inlier, inflation)

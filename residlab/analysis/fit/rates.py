@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -77,11 +77,7 @@ def rate_flaws(
         for found in search.find([Score(values - fit, weights, importance)], axes):
             size = _size(found, events, weights, claimed)
             if size.is_large and found.log_p + math.log(tests) < math.log(2 * ALPHAS.columns):
-                effect = (
-                    replace(found.effect, slope=None)
-                    if isinstance(found.effect, Region)
-                    else found.effect
-                )
+                effect = found.plain_effect
                 flaws.append(Flaw(effect, found.form, False, found.log_p, size))
                 fit += found.fit
                 axes = [a for a in axes if a.subject not in {b.subject for b in effect.axes}]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.fit.screening import Screened, screen
+from residlab.analysis.fit.screening import screen
 from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins, column_bins
 from residlab.analysis.slices.slice import Along, Slice
 from residlab.analysis.stats.arrays import (
@@ -37,13 +37,10 @@ SPARSE = 0.2  # the share of zeros from which a target's tail is its signal
 class Sample:
     """Residuals and amounts are in multiples of `unit`, so that their powers stay finite."""
 
-    def __init__(
-        self, whole: Predictions, strata: Sequence[Ints] = (), screened: Screened | None = None
-    ) -> None:
-        self.whole, self.rows = whole, whole
-        self.positions, self.stands_for = np.arange(0), np.ones(0)
-        self._draw(strata)
-        rows = self.rows
+    def __init__(self, whole: Predictions, strata: Sequence[Ints] = ()) -> None:
+        self.whole = whole
+        self.positions, self.stands_for = self._drawn(strata)
+        self.rows = rows = whole if len(whole) <= MOST_UNSAMPLED else whole.take(self.positions)
         self.unit = unit_for(typical_size(rows.residual))
         self.residual = self.residual_of(rows)
         self.amount = in_units(rows.predicted, self.unit)
@@ -51,7 +48,7 @@ class Sample:
         self.importance = self.importance_of(rows)
         self.weights = self.stands_for * self.importance
         self.neighbours = Neighbours(rows)
-        self.screened = screened or screen(rows, self.neighbours.sorted_by_outcome)
+        self.screened = screen(rows, self.neighbours.sorted_by_outcome)
         self.prediction = RangeBins.of(Along("prediction"), rows.predicted)
         self.columns = [
             axis
@@ -60,12 +57,11 @@ class Sample:
             for axis in column_bins(column, rows, in_full)
         ]
 
-    def _draw(self, strata: Sequence[Ints]) -> None:
+    def _drawn(self, strata: Sequence[Ints]) -> tuple[Ints, Floats]:
         """With some rows of each stratum, which an even draw would miss or barely touch."""
         whole, count = self.whole, len(self.whole)
         if count <= MOST_UNSAMPLED:
-            self.positions, self.stands_for = np.arange(count), np.ones(count)
-            return
+            return np.arange(count), np.ones(count)
         positions = _even_draw(whole)
         seen = whole.predicted[positions]
         extremes = np.flatnonzero((whole.predicted < seen.min()) | (whole.predicted > seen.max()))
@@ -76,8 +72,7 @@ class Sample:
             positions = np.concatenate([positions[others], taken])
             stands_for = np.append(stands_for[others], [len(stratum) / len(taken)] * len(taken))
         order = np.argsort(positions)
-        self.positions, self.stands_for = positions[order], stands_for[order]
-        self.rows = whole.take(self.positions)
+        return positions[order], stands_for[order]
 
     def residual_of(self, rows: Predictions) -> Floats:
         return in_units(rows.residual, self.unit)

@@ -70,7 +70,8 @@ def effect_size(sample: Sample, found: Found, carrier: Floats | float) -> Size:
         shift = shift - quantile(shift, 0.5)  # of the few against the many
         against_noise = math.sqrt(mean_by(cells, shift * shift * precision, weights).max())
         off, predicted = (sum_by(cells, weights * v) for v in (shift * carrier, sample.amount))
-        share = np.abs(off) / np.maximum(np.maximum(predicted, predicted + off), np.abs(off) + TINY)
+        larger = np.maximum(np.maximum(predicted, predicted + off), np.abs(off) + TINY)
+        share = float(np.max(np.abs(off) / larger))
     else:
         z = found.tested * np.sqrt(precision)
         by_chance = found.df / score.rows * (found.form == "bend")
@@ -79,6 +80,6 @@ def effect_size(sample: Sample, found: Found, carrier: Floats | float) -> Size:
             if np.count_nonzero(np.abs(z) >= sds) >= max(least_share * score.rows, fewest):
                 against_noise = max(against_noise, THRESHOLDS["bend"][0])
         # As a root mean square would be for normal values, but not led by the largest amounts.
-        off = mean(np.abs(found.tested * carrier), weights) * math.sqrt(math.pi / 2)
-        share = off / max(mean(sample.amount, weights), off, TINY)
-    return Size(found.form, against_noise, float(np.max(share)) / SHARE_AS_SD * sample.is_amount)
+        usual = mean(np.abs(found.tested * carrier), weights) * math.sqrt(math.pi / 2)
+        share = usual / max(mean(sample.amount, weights), usual, TINY)
+    return Size(found.form, against_noise, share / SHARE_AS_SD * sample.is_amount)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from residlab.analysis.slices.effects import Effect, Region, Smooth
 from residlab.analysis.slices.score import Score
 from residlab.analysis.slices.search import Alphas, Found, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean_by, quantile, sum_by
-from residlab.table import Floats
+from residlab.table import Floats, Mask
 
 ALPHAS = Alphas({"line": 0.0035, "bend": 0.002, "range": 0.0002}, columns=0.0003)
 # Widest SD over narrowest. Real noise differs a little along most columns, so they need more.
 LEAST_RATIO, LEAST_COLUMN_RATIO = 1.45, 1.7
 MOST_COLUMNS = 2
+RESOLVED = 5  # times the least SD: a narrower spread is the error of our own fit
 FEWEST_ROWS_FOR_COLUMNS = 60
 MIDDLE = (0.3, 0.7)  # sizes are measured from the mean of this part, so that skew adds nothing
 CAPPED, CAPPED_IF_SPARSE = 0.93, 0.998  # quantiles
@@ -72,7 +73,7 @@ def _search(
     noise, sample = fit.noise, meter.sample
     inlier, squares = noise.inlier, noise.squares / sd**2
     fitted = 2 * sum(term.df + 1 for term in fit.terms)
-    importance = None if noise.importance is None else noise.importance
+    importance = noise.importance
     weights = inlier * (1.0 if importance is None else importance)
     sizes = _sizes(noise.left / sd, inlier, sample.is_sparse)
     search = SliceSearch(axes, sample.neighbours, ALPHAS)
@@ -83,23 +84,19 @@ def _search(
         if isinstance(axis, RangeBins):
             curve = fit_spread_curve(axis, squares, inlier, noise.inflation, varying=True)
         if curve and (isinstance(found.effect, Smooth) or axis is meter.axis):
-            widths = curve.at_places(
-                quantile(axis.places()[inlier & (axis.codes < axis.size - 1)], INNER)
-            )
+            known = inlier & (axis.codes < axis.size - 1)
+            widths = curve.at_places(quantile(curve.axis.places()[known], INNER))
         else:
             widths = _widths(found, squares, weights)
         ratio = float(widths.max() / max(widths.min(), TINY))
-        if ratio >= least and widths.max() * np.median(sd) > 5 * meter.least_sd * (not meter.step):
-            effect = (
-                replace(found.effect, slope=None)
-                if isinstance(found.effect, Region)
-                else found.effect
-            )
-            return Unevenness(axis, effect, found.log_p, ratio, curve)
+        if ratio >= least and widths.max() * np.median(sd) > RESOLVED * meter.least_sd * (
+            not meter.step
+        ):
+            return Unevenness(axis, found.plain_effect, found.log_p, ratio, curve)
     return None
 
 
-def _sizes(z: Floats, inlier: Floats, is_sparse: bool) -> Floats:
+def _sizes(z: Floats, inlier: Mask, is_sparse: bool) -> Floats:
     """Where most rows are zero, only the squares tell the variance."""
     sound = z[inlier]
     if is_sparse:

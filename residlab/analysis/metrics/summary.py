@@ -14,7 +14,8 @@ from residlab.table import Ints
 
 Reason = Literal[
     "constant_actual", "actual_not_positive", "one_row", "no_error", "too_large", "all_zero",
-    "negative", "nothing_predicted", "outside_the_loss", "other_objective", "no_backtest", "flat_series",
+    "negative", "nothing_predicted", "outside_the_loss", "other_objective", "no_backtest",
+    "flat_series",
 ]  # fmt: skip
 
 # Each metric, with why it may have no value.

@@ -82,7 +82,7 @@ class ScoreTable:
         return len(self.rows)
 
     def worst_first(self) -> Ints:
-        """By MAE; among many, shrunk towards the usual, so that tiny groups do not lead by chance."""
+        """By MAE; among many, shrunk towards the usual, so that no tiny group leads by chance."""
         mae, prior = self.mae.value, PRIOR_ROWS * (len(self) > FEW_VALUES)
         trust = self.rows / (self.rows + prior)
         return np.argsort(-(trust * mae + (1 - trust) * np.median(mae)), kind="stable")

@@ -57,6 +57,11 @@ class Bins:
     def counts(self) -> Floats:
         return self.total(None)
 
+    @property
+    def held(self) -> int:
+        """How many bins have a row."""
+        return int(np.count_nonzero(self.counts))
+
     def total(self, values: Floats | Mask | None) -> Floats:
         return sum_by(self.codes, values, self.size)
 
@@ -126,7 +131,7 @@ class RangeBins(Bins):
     def _scale(self) -> tuple[float, float]:
         at = np.minimum(np.searchsorted(self.ranks, [0.1, 0.5, 0.9]), self.size - 2)
         low, middle, high = self.starts[at]
-        return middle, (high - low) or np.ptp(self.starts) or 1.0
+        return middle, float((high - low) or np.ptp(self.starts) or 1)
 
     def place(self, values: Any) -> Floats:
         middle, width = self._scale

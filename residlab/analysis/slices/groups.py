@@ -30,7 +30,7 @@ def group_candidates(axis: GroupBins, score: Score) -> Iterator[Candidate]:
 
     eligible = np.flatnonzero((axis.counts >= fewest_in_slice(score.rows)) & (weight > 0))
     # Levels that a sample lacks had their chance to be picked for it.
-    choices = math.log(max(len(eligible) + np.count_nonzero(axis.counts[:-1] == 0) - 1, 1))
+    choices = math.log(max(len(eligible) + int(np.count_nonzero(axis.counts[:-1] == 0)) - 1, 1))
     picked: list[int] = []
     rest_weight, rest_total, explained = weight.sum(), 0.0, 0.0
     while len(eligible) and len(picked) < min(MOST_PICKED, levels - 1):

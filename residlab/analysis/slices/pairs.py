@@ -100,7 +100,7 @@ def _candidate(region: Region, score: Score) -> Candidate | None:
     statistic = score.statistic(float(explained), 1)
     cuts = sum((where.low is not None) + (where.high is not None) for where in region.conditions)
     choices = sum(
-        (len(where.values) + where.missing) * math.log(max(np.count_nonzero(axis.counts), 2))
+        (len(where.values) + where.missing) * math.log(max(axis.held, 2))
         for axis, where in zip(region.axes, region.conditions, strict=True)
     )
     worth = merit(statistic, 1, cuts) - 2 * choices - PRICE

@@ -51,6 +51,7 @@ def range_candidates(axis: RangeBins, score: Score, slopes: bool) -> Iterator[Ca
     inside, sums = span_totals(weight), span_totals(total)
     variance = inside * (1 - inside / whole)
     cuts = (first > 0).astype(int) + (stop < bins)
+    forms: list[tuple[int, Floats, Floats, float | None]]
     forms = [(1, sums, variance, None), (2, sums, variance, None)]
     if slopes and bins >= FEWEST_BINS_FOR_SLOPE:
         x = axis.centres - mean(axis.centres, weight)

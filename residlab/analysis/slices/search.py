@@ -60,6 +60,11 @@ class Found:
     fit: Floats
     tested: Floats  # the centred part of the fit that the test was of: a bend without its line
 
+    @property
+    def plain_effect(self) -> Effect:
+        """A step without the slope that it was found on."""
+        return replace(self.effect, slope=None) if isinstance(self.effect, Region) else self.effect
+
 
 class SliceSearch:
     def __init__(
@@ -169,7 +174,8 @@ class SliceSearch:
         leverage = contrast * contrast
         # White's sandwich, but no less than the weights alone imply.
         sandwich = float(leverage @ (noise * noise)) * score.rows / max(float(noise @ noise), TINY)
-        uneven = max(sandwich, 1.0 if score.importance is None else leverage @ score.importance)
+        implied = 1.0 if score.importance is None else float(leverage @ score.importance)
+        uneven = max(sandwich, implied)
         dependence = self.neighbours.measure(
             noise, 0 if isinstance(effect, Levels) else candidate.df
         )
@@ -233,7 +239,7 @@ def _promise(axis: Bins, score: Score) -> float:
     bins = max(int(np.count_nonzero(weight)) - 1, 1)
     overall = (shares.sum() - bins) / math.sqrt(2 * bins)
     if isinstance(axis, GroupBins):
-        largest, tries = shares.max(), bins
+        largest, tries = shares.max(), float(bins)
     else:
         steps = score.explained_by_shift(np.cumsum(weight)[:-1], np.cumsum(total)[:-1])
         largest, tries = steps.max() / score.variance, math.log(bins + 1)

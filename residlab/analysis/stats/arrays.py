@@ -26,7 +26,7 @@ def rms(values: Floats, weights: Floats | Mask) -> float:
     return math.sqrt(mean(values * values, weights))
 
 
-def quantile(values: Floats, level: Any, weights: Floats | None = None) -> Any:
+def quantile(values: Floats | Ints, level: Any, weights: Floats | None = None) -> Any:
     """The lowest value with at least this share of the weight at or below it."""
     if weights is None:
         return np.sort(values)[

@@ -101,7 +101,7 @@ def _cells(shares: Floats, count: int) -> Ints:
     return np.clip(shares * count + 1, 0, count + 2).astype(np.intp)
 
 
-def _with_neighbours(counts: Floats) -> Floats:
+def _with_neighbours(counts: Floats | Ints) -> Floats:
     """Counts smoothed a little, so that chance does not speckle the shading."""
     padded = np.pad(counts, 1)
     across = padded[:-2] + 2 * padded[1:-1] + padded[2:]

@@ -30,7 +30,7 @@ class Distribution:
 def describe_distribution(
     residual: Floats, weights: Floats, span: Span, rows: float
 ) -> Distribution:
-    """`weights` says how many rows each residual stands for, and `rows` how many are independent."""
+    """Each residual stands for `weights` rows. So many `rows` are independent."""
     order = np.argsort(residual)
     ordered, running = residual[order], np.r_[0, np.cumsum(weights[order])]
     shares = (running[:-1] + running[1:]) / 2 / running[-1]

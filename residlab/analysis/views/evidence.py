@@ -130,7 +130,7 @@ class Observer:
         if held.any() and not isinstance(effect, Region):
             fit = fit + np.interp(axis.places(), centres[held], excess[held])
         line = _line_rows(axis, effect, used)
-        shown = np.flatnonzero(used)[spread_positions(np.count_nonzero(used), POINTS_SHOWN)]
+        shown = np.flatnonzero(used)[spread_positions(int(used.sum()), POINTS_SHOWN)]
         shown = shown[: 0 if self.measure != "residual" or self.sample.is_sparse else None]
         held = rows > min(1, rows.max() - 1)
         return Profile(
@@ -206,9 +206,9 @@ class Observer:
         others = np.setdiff1d(held, named)
         others = others[np.argsort(-rows[others], kind="stable")]
         shown = [*named[: GROUPS_SHOWN - min(len(others), OTHERS_SHOWN)], *others][:GROUPS_SHOWN]
-        counts = sum(
-            sum_by(axis.encode(part), None, axis.size) for _, part in self.account.chunks()
-        )
+        counts = np.zeros(axis.size)
+        for part in self.account.chunks():
+            counts += sum_by(axis.encode(part), None, axis.size)
         groups = tuple(
             Group(
                 None if level == axis.size - 1 else "".join(axis.condition([level]).levels),

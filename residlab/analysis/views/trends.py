@@ -16,6 +16,7 @@ from residlab.analysis.metrics.tables import Estimate, Partition, score_table
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats.arrays import (
+    TINY,
     glance,
     mean,
     mean_by,
@@ -58,13 +59,13 @@ def smooth_trend(account: Account, findings: Sequence[Finding]) -> Trend | None:
         return None
     places, used = axis.place(line.line_x), account.weights > 0
     left = sample.residual - np.interp(axis.places(), places, line.line_y / sample.unit)
-    offset = 0.0
+    offset: Floats | float = 0.0
     if sample.rows.objective.quantile is not None:
         spread = account.noise.along_prediction
         lean = mean(left / spread.at(), account.weights)
         left, offset = left - lean * spread.at(), lean * spread.at_places(places) * sample.unit
     curve = fit_spread_curve(axis, left * left * sample.importance, used, account.noise.inflation)
-    sd = curve.at_places(places) * rms(left / curve.at(), account.weights)
+    sd = curve.at_places(places) * rms(left / np.maximum(curve.at(), TINY), account.weights)
     return Trend(line.line_x, line.line_y, sd * sample.unit, line.line_y + offset)
 
 
