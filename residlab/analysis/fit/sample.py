@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.fit.screening import screen
+from residlab.analysis.fit.screening import Screened, screen
 from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins, column_bins
 from residlab.analysis.slices.slice import Along, Slice
 from residlab.analysis.stats.arrays import (
@@ -37,7 +37,9 @@ SPARSE = 0.2  # the share of zeros from which a target's tail is its signal
 class Sample:
     """Residuals and amounts are in multiples of `unit`, so that their powers stay finite."""
 
-    def __init__(self, whole: Predictions, strata: Sequence[Ints] = ()) -> None:
+    def __init__(
+        self, whole: Predictions, strata: Sequence[Ints] = (), screened: Screened | None = None
+    ) -> None:
         self.whole = whole
         self.positions, self.stands_for = self._drawn(strata)
         self.rows = rows = whole if len(whole) <= MOST_UNSAMPLED else whole.take(self.positions)
@@ -48,7 +50,7 @@ class Sample:
         self.importance = self.importance_of(rows)
         self.weights = self.stands_for * self.importance
         self.neighbours = Neighbours(rows)
-        self.screened = screen(rows, self.neighbours.sorted_by_outcome)
+        self.screened = screened or screen(rows, self.neighbours.sorted_by_outcome)
         self.prediction = RangeBins.of(Along("prediction"), rows.predicted)
         self.columns = [
             axis
