@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from unicodedata import east_asian_width
 
 # Control characters, line separators, overrides of text direction and lone surrogates.
@@ -46,23 +45,27 @@ def short(text: object, limit: int = _LONGEST_NAME) -> str:
 
 
 def distinct(labels: Sequence[str], room: int) -> list[str]:
-    """Labels cut to this many columns, keeping the place where each differs from the nearest."""
+    """Labels cut to about this many columns, keeping where each differs from the most like it."""
     lines = [printable(label.strip(_ISOLATE + _END_ISOLATE)) for label in labels]
+    return [short(_cut(line, lines, room * len(line) // max(width(line), 1))) for line in lines]
 
-    def cut(line: str) -> str:
-        limit = room * len(line) // max(width(line), 1)
-        if len(line) <= limit:
-            return line
-        shared = max((len(commonprefix([line, o])) for o in lines if o != line), default=0)
-        if shared < limit * 2 // 3:
-            return f"{line[: limit - 1]}…"
-        word = max(line.rfind(" ", 0, shared + 1) + 1, shared - limit // 4)
-        start = min(word, len(line) - limit * 2 // 3)
-        head = line[: limit // 3 - 1] if start > limit // 3 else line[:start]
-        rest = line[start:]
-        return f"{head}{'…' * (len(head) < start)}{rest[: limit * 2 // 3]}{'…' * (len(rest) > limit * 2 // 3)}"
 
-    return [short(cut(line)) for line in lines]
+def _cut(line: str, others: Sequence[str], limit: int) -> str:
+    if len(line) <= limit:
+        return line
+    shared = max((_shared_start(line, other) for other in others if other != line), default=0)
+    kept = limit * 2 // 3
+    if shared < kept:
+        return f"{line[: limit - 1]}…"
+    word = max(line.rfind(" ", 0, shared + 1) + 1, shared - limit // 4)
+    start = min(word, len(line) - kept)
+    head = f"{line[: limit // 3 - 1]}…" if start > limit // 3 else line[:start]
+    return head + line[start : start + kept] + "…" * (start + kept < len(line))
+
+
+def _shared_start(one: str, other: str) -> int:
+    unlike = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
 
 
 def width(text: str) -> int:

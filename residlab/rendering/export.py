@@ -28,11 +28,7 @@ def export(diagnosis: Diagnosis) -> dict[str, Any]:
         "source": diagnosis.source or None,
         "id": diagnosis.id_column,
         "models": [_model(model) for model in diagnosis.models],
-        # An example is a cell's text.
-        "notes": [
-            {"code": note.code} | {k: _plain(v) for k, v in note.facts.items() if k != "example"}
-            for note in diagnosis.notes
-        ],
+        "notes": [{"code": note.code} | _plain(note.facts) for note in diagnosis.notes],
     }
     if diagnosis.comparison is not None:
         result["comparison"] = _comparison(diagnosis.comparison)

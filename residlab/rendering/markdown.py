@@ -45,7 +45,10 @@ def _parts(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"### {_MARKS[compared.verdict]} {markdown(comparison_phrases.verdict(compared))}"
         yield markdown(comparison_phrases.unmatched(compared))
     else:
-        yield f"### {markdown(ranking.overview(diagnosis) if models[1:] else verdict.headline(models[0]))}"
+        yield (
+            "### "
+            f"{markdown(ranking.overview(diagnosis) if models[1:] else verdict.headline(models[0]))}"
+        )
     if models[1:]:
         yield _write([ranking.table(diagnosis, MOST_MODELS)])
         yield f"The full report has {counted(len(models) - MOST_MODELS, 'more model')}." * bool(
@@ -96,7 +99,10 @@ def _model(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis
         return body
     said = comparison_phrases.headline(change) if change else verdict.verdict(result)
     is_open = change is not None and change.verdict == "worse"
-    return f"#### {markdown(short(result.name))}\n\n{markdown(said)}\n\n{_fold('Details', body, is_open)}"
+    return (
+        "#### "
+        f"{markdown(short(result.name))}\n\n{markdown(said)}\n\n{_fold('Details', body, is_open)}"
+    )
 
 
 def _fold(summary: str, body: str, is_open: bool = False) -> str:

@@ -17,7 +17,7 @@ from residlab.rendering.figures.axis import (
     predicted_title,
     residual_axis,
     residual_title,
-)  # fmt: skip
+)
 from residlab.rendering.figures.plot import (
     Axis,
     Key,
@@ -54,7 +54,10 @@ def agreement_plot(model: ModelResult) -> Plot:
     view, m = model.views.agreement, model.metrics
     ends = (*view.rows.x_span, *view.rows.y_span)
     x, y, diagonal = _square(min(ends), max(ends), model)
-    alt = f"Scatter plot of actual against predicted values. R² is {score(m.get('r2'))} and RMSE {number(m['rmse'])}."
+    alt = (
+        f"Scatter plot of actual against predicted values. R² is {score(m.get('r2'))} and RMSE "
+        f"{number(m['rmse'])}."
+    )
     return Plot(x, y, (*_scatter(view, x, y), diagonal), alt)
 
 

@@ -18,7 +18,7 @@ from residlab.rendering.figures.axis import (
     residual_title,
     row_axis,
     share_axis,
-)  # fmt: skip
+)
 from residlab.rendering.figures.plot import Axis, Key, Layer, Plot, dots, line, segments
 from residlab.rendering.figures.scatter import point_layers, shaded_range
 from residlab.rendering.numbers import count, sentence, signed

@@ -94,14 +94,17 @@ def residual_plot(
         layers += row_layers(view.outliers, x, y, scale=scale * 0.6)
     layers += scale_keys(view.rows, x, y)
     layers.sort(key=lambda layer: not (isinstance(layer, Mark) and layer.kind == "area"))
-    alt = f"Scatter plot of the residuals of {counted(model.rows_used, 'row')} against the prediction."
+    alt = (
+        f"Scatter plot of the residuals of {counted(model.rows_used, 'row')} against the "
+        "prediction."
+    )
     return Plot(x, y, tuple(layers), sentence(alt, verdict.patterns(model) * marked), size)
 
 
 def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
     """Draw the annotated residual plot on `ax`, or on a new pyplot figure."""
     # Imported here so that a page never waits for matplotlib's artists.
-    from residlab.rendering.figures.axes import draw_on_axes, widened
+    from residlab.rendering.figures.artists import draw_on_axes, widened
 
     if ax is None:
         # Only a figure that pyplot knows of shows in a notebook or in plt.show().

@@ -34,7 +34,10 @@ def reason(check: Outcome, model: ModelResult) -> str:
         return _REASONS[check.reason or ""]
     if model.rows_used >= (check.rows_needed or 0):
         return f"it takes at least {check.rows_needed} rows that have the values for it"
-    return f"it takes at least {check.rows_needed} rows, and there {agree(model.rows_used, 'is', 'are')} {model.rows_used}"
+    return (
+        f"it takes at least {check.rows_needed} rows, and there "
+        f"{agree(model.rows_used, 'is', 'are')} {model.rows_used}"
+    )
 
 
 def outcome(check: Outcome, model: ModelResult) -> str:
@@ -46,7 +49,10 @@ def outcome(check: Outcome, model: ModelResult) -> str:
     if check.pattern == "fan" and model.objective.quantile not in (None, 0.5):
         return "A model of a quantile is meant to follow any change in spread."
     if check.pattern == "fan" and (model.objective.power or model.forecast or model.roles.weight):
-        return "No marked change in spread, beyond what the objective, weights, series or horizon imply."
+        return (
+            "No marked change in spread, beyond what the objective, weights, series or horizon "
+            "imply."
+        )
     return fine
 
 

@@ -123,7 +123,8 @@ def spline(along: Along, pieces: int, as_ratio: bool, model: ModelResult) -> lis
         return [
             *lines,
             f'bins = pd.qcut(x, {max(pieces, 4)}, labels=False, duplicates="drop")',
-            f"trend = np.interp(x, x.groupby(bins).mean(), residual.groupby(bins).quantile({level:g}))",
+            "trend = np.interp(x, x.groupby(bins).mean(), "
+            f"residual.groupby(bins).quantile({level:g}))",
             *corrected(model, "+ np.nan_to_num(trend)"),
         ]
     lines += [f"knots = x.quantile(np.arange({pieces}) / {pieces}).unique()"] * (pieces > 1)

@@ -34,7 +34,10 @@ def _fault(f: Coverage) -> str:
 
 def title(f: Coverage, model: ModelResult) -> str:
     if f.shape == "trend":
-        return f"The {claim(f.kind, f.level)} holds unevenly, {'by horizon' if f.along.role == 'horizon' else f'along {places.name(f.along)}'}"
+        return (
+            f"The {claim(f.kind, f.level)} holds unevenly, "
+            f"{'by horizon' if f.along.role == 'horizon' else f'along {places.name(f.along)}'}"
+        )
     fault = _fault(f) if f.level is None else f"is {_fault(f)}"
     return (
         f"The {claim(f.kind, f.level)} {fault} {places.where(f.slice, model.views.extents)}".strip()
@@ -50,7 +53,8 @@ def clause(f: Coverage, model: ModelResult) -> Clause:
     if f.lowest and f.highest:
         return Clause(
             subject,
-            f"holds from {percent(f.lowest.y)} to {percent(f.highest.y)} of the actuals, depending on {places.name(f.along)}",
+            f"holds from {percent(f.lowest.y)} to {percent(f.highest.y)} of the actuals, "
+            f"depending on {places.name(f.along)}",
         )
     return Clause(
         subject, f"{_holds(f, f.observed)} {places.where(f.slice, model.views.extents)}".strip()
@@ -61,26 +65,36 @@ def detail(f: Coverage, model: ModelResult) -> str:
     if f.lowest and f.highest:
         first, last = places.in_order(f.lowest, f.highest)
         return (
-            f"It {_holds(f, first.y)} {places.near(first.x, f.along, model)}, but {percent(last.y)} "
-            f"{places.near(last.x, f.along, model)}. Overall it is {percent(f.observed)}."
+            f"It {_holds(f, first.y)} {places.near(first.x, f.along, model)}, but "
+            f"{percent(last.y)} {places.near(last.x, f.along, model)}. Overall it is "
+            f"{percent(f.observed)}."
         )
     if f.shape == "overall":
         side = f"The fault is in its {f.side} bound." if f.side else None
         return sentence(
             f"It {_holds(f, f.observed)}, where it claims {level_percent(f.level or 0)}.", side
         )
-    rows = f"{places.where(f.slice, model.views.extents)} ({counted(f.row_count, 'row')}, {percent(f.share)})"
+    rows = (
+        f"{places.where(f.slice, model.views.extents)} ({counted(f.row_count, 'row')}, "
+        f"{percent(f.share)})"
+    )
     return f"It {_holds(f, f.observed)} {rows}, and {percent(f.elsewhere)} elsewhere."
 
 
 def advice(f: Coverage, model: ModelResult) -> str:
     if f.shape == "trend":
-        change = f"Let its {'width' if f.kind == 'interval' else 'height'} depend on {places.name(f.along)}."
+        change = (
+            f"Let its {'width' if f.kind == 'interval' else 'height'} depend on "
+            f"{places.name(f.along)}."
+        )
     elif f.widen is not None:
         change = f"Make it {times(f.widen)} as wide{' there' if f.shape == 'region' else ''}."
     else:
         size = f" by {rough(abs(f.move))}" if f.move else ""
-        change = f"{'Raise' if f.falls_short else 'Lower'} it{size}{' there' if f.shape == 'region' else ''}."
+        change = (
+            f"{'Raise' if f.falls_short else 'Lower'} "
+            f"it{size}{' there' if f.shape == 'region' else ''}."
+        )
     return sentence(
         change,
         "Conformal prediction does that by measuring the misses on held-out rows, and holds for "

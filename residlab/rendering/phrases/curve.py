@@ -45,7 +45,10 @@ def advice(f: Curve, model: ModelResult) -> str:
         f"The model also guesses {'low' if model.metrics['bias'] > 0 else 'high'} overall, so "
         "first check whether these rows differ from those it was trained on."
     )
-    bend = f"Let the model bend in {places.subject(f)}: give it a spline of that column, or use a tree model."
+    bend = (
+        f"Let the model bend in {places.subject(f)}: give it a spline of that column, or use a "
+        "tree model."
+    )
     if not f.columns:
         bend = (
             "Let the model bend: give it splines of its strongest features, or use a tree model. "

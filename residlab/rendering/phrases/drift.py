@@ -80,7 +80,10 @@ def detail(f: Drift, model: ModelResult) -> str:
     elif f.actual_total is None:
         said = f"The actuals are {times(f.factor)} the predictions{aside}."
     else:
-        said = f"The actuals total {number(f.actual_total)} against {number(f.predicted_total)} predicted{aside}."
+        said = (
+            f"The actuals total {number(f.actual_total)} against {number(f.predicted_total)} "
+            f"predicted{aside}."
+        )
     if f.shape == "factor":
         return sentence(
             said, "The miss is a share of the prediction, so no constant would mend it."
@@ -95,7 +98,8 @@ def detail(f: Drift, model: ModelResult) -> str:
         return said
     return sentence(
         said,
-        f"Elsewhere it is {'about right' if f.is_right_elsewhere else places.off(f.elsewhere, f, model)}.",
+        "Elsewhere it is "
+        f"{'about right' if f.is_right_elsewhere else places.off(f.elsewhere, f, model)}.",
     )
 
 
@@ -108,7 +112,10 @@ def _groups(f: Drift, evidence: Groups, model: ModelResult) -> str:
         )
         place = {"weekday": "on", "hour": "in the hour from", "month": "in"}.get(f.along.role)
         label = places.level(group.label, f.along)
-        return f"{size} {place or f'where {places.name(f.along)} is'} {label} ({counted(group.rows, 'row')})"
+        return (
+            f"{size} {place or f'where {places.name(f.along)} is'} {label} "
+            f"({counted(group.rows, 'row')})"
+        )
 
     first, *_, last = (group for group in evidence.groups if group.off)
     opening = (
@@ -118,7 +125,10 @@ def _groups(f: Drift, evidence: Groups, model: ModelResult) -> str:
     )
     (condition,) = f.slice.conditions
     off = len(condition.values) + condition.missing
-    every = f"In all, {count(off)} of the {count(evidence.total)} groups are off, and they hold {percent(f.share)} of the rows."
+    every = (
+        f"In all, {count(off)} of the {count(evidence.total)} groups are off, and they hold "
+        f"{percent(f.share)} of the rows."
+    )
     return sentence(f"{opening} {tell(first)} and {tell(last)}.", every if off > 2 else None)
 
 
@@ -213,11 +223,20 @@ def _in_a_column(f: Drift, column: str, model: ModelResult) -> str:
         )
     (condition,) = f.slice.conditions
     if model.roles.series and f.along.column == model.roles.series.name:
-        return "Look at these series over time for a break, a change of units or a trend that the model lacks."
+        return (
+            "Look at these series over time for a break, a change of units or a trend that the "
+            "model lacks."
+        )
     if condition.is_range:
-        return f"Give the model {column} in a form that can step: a flag for this range, a spline, or a tree model."
+        return (
+            f"Give the model {column} in a form that can step: a flag for this range, a spline, "
+            "or a tree model."
+        )
     if not condition.values:
-        return f"Tell the model when {column} is missing, with a flag of its own, and check how those values are filled in."
+        return (
+            f"Tell the model when {column} is missing, with a flag of its own, and check how "
+            "those values are filled in."
+        )
     return (
         f"Give the model {column} as a categorical feature. If the model already has it, check "
         "that the training rows cover these groups and encode them the same way."

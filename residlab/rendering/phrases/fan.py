@@ -21,7 +21,10 @@ _VANISHING = 1e-3  # of the widest SD
 
 def _predicate(f: Fan, model: ModelResult) -> str:
     if f.shape == "region":
-        return f"are {'larger' if f.is_wider else 'smaller'} {places.where(f.slice, model.views.extents)}"
+        return (
+            f"are {'larger' if f.is_wider else 'smaller'} "
+            f"{places.where(f.slice, model.views.extents)}"
+        )
     if f.shape in ("grows", "shrinks"):
         rises = "over time" if f.along.is_time else f"as {places.name(f.along)} rises"
         return f"grow {places.across(f.along)}" if f.shape == "grows" else f"shrink {rises}"
@@ -73,12 +76,14 @@ def advice(f: Fan, model: ModelResult) -> str:
         return sentence(
             harm,
             f"Quote intervals whose width depends on {places.name(f.along)}, and find out why "
-            "those rows are harder: they may be measured less well, or need a feature of their own.",
+            "those rows are harder: they may be measured less well, or need a feature of their "
+            "own.",
         )
     if f.remedy == "weights":
         return sentence(
             harm,
-            "Quote intervals whose width follows the prediction, and weight rows by 1 / variance when you refit.",
+            "Quote intervals whose width follows the prediction, and weight rows by 1 / variance "
+            "when you refit.",
         )
     follows, objective = (
         ("the prediction", "gamma")
@@ -93,9 +98,11 @@ def advice(f: Fan, model: ModelResult) -> str:
     return sentence(
         harm,
         f"Quote intervals whose width is in proportion to {follows}.",
-        f"To fit better, use a {objective.capitalize() if f.remedy == 'sqrt' else objective} loss; or fit the "
-        f"{'log' if f.remedy == 'log' else 'square root'} of {short(model.actual)} and {back}, or totals will come out low.",
-        f"The misses will still fan out in these units, and --objective {objective} then expects that.",
+        f"To fit better, use a {objective.capitalize() if f.remedy == 'sqrt' else objective} "
+        f"loss; or fit the {'log' if f.remedy == 'log' else 'square root'} of "
+        f"{short(model.actual)} and {back}, or totals will come out low.",
+        f"The misses will still fan out in these units, and --objective {objective} then expects "
+        "that.",
     )
 
 

@@ -12,26 +12,91 @@ from residlab.rendering.numbers import number, percent, rough, score, signed
 
 # The name, and how to read it.
 _METRICS = {
-    "mae": ("MAE", "Mean absolute error: the mean of |actual − predicted|, in the target's units. Every unit of miss counts the same."),
-    "rmse": ("RMSE", "Root mean squared error, in the target's units. Squaring makes one miss of 10 weigh as much as a hundred misses of 1, so it is never below MAE."),
-    "medae": ("MedAE", "Median absolute error, in the target's units. It ignores how large the worst misses are."),
-    "r2": ("R²", "1 − (squared error of the model) / (squared error of guessing the mean). 1 is perfect, 0 ties with the mean, and below 0 is worse, which is no bug. It depends on how varied the rows are, so read it beside an error in real units."),
-    "rae": ("RAE", "Relative absolute error: the model's total miss over that of always guessing the mean, with no squares. Below 1 beats the mean, 1 ties, above 1 loses."),
-    "mape": ("MAPE", "Mean absolute percentage error. A low guess of a positive value can miss by 100% at most and a high one without limit, and small actual values dominate it."),
-    "bias": ("Bias", "The mean of actual − predicted. Above 0 the model guesses low, below 0 high. Opposite misses cancel, so a small bias does not mean small misses."),
-    "residual_sd": ("Residual SD", "The standard deviation of the residuals: about what RMSE would be with the bias removed."),
-    "worst_miss": ("Worst miss", "The largest |actual − predicted|. It tends to grow with the number of rows."),
-    "rmse_to_mae": ("RMSE / MAE", "1 when all misses are the same size, about 1.25 for normal noise, and 2 or more when a few large misses dominate."),
-    "wape": ("WAPE", "Weighted absolute percentage error: the total miss over the total of the actuals' sizes. Unlike MAPE it copes with zeros. Like MAE, it favours the median, which for a sparse target is zero."),
-    "rmsle": ("RMSLE", "The RMSE of log(1 + value). For values well above 1, 0.1 means misses of about 10%."),
-    "ratio": ("Actual / predicted", "The actuals' total over the predictions'. At 1 the totals agree, however noisy single rows are."),
-    "deviance": ("Deviance", "The mean deviance of the objective: the loss that such a model is fitted to. It weighs a miss by the noise that is expected at that prediction."),
-    "pinball": ("Pinball loss", "The loss of a quantile. For the 90% quantile, guessing too low costs nine times as much as guessing too high."),
-    "mase": ("MASE", "Mean absolute scaled error: each series' MAE over its mean one-step change, averaged over the series. Further horizons are harder, so above 1 need not lose to the naive forecast."),
-}  # fmt: skip
+    "mae": (
+        "MAE",
+        "Mean absolute error: the mean of |actual − predicted|, in the target's units. Every "
+        "unit of miss counts the same.",
+    ),
+    "rmse": (
+        "RMSE",
+        "Root mean squared error, in the target's units. Squaring makes one miss of 10 weigh as "
+        "much as a hundred misses of 1, so it is never below MAE.",
+    ),
+    "medae": (
+        "MedAE",
+        "Median absolute error, in the target's units. It ignores how large the worst misses are.",
+    ),
+    "r2": (
+        "R²",
+        "1 − (squared error of the model) / (squared error of guessing the mean). 1 is perfect, "
+        "0 ties with the mean, and below 0 is worse, which is no bug. It depends on how varied "
+        "the rows are, so read it beside an error in real units.",
+    ),
+    "rae": (
+        "RAE",
+        "Relative absolute error: the model's total miss over that of always guessing the mean, "
+        "with no squares. Below 1 beats the mean, 1 ties, above 1 loses.",
+    ),
+    "mape": (
+        "MAPE",
+        "Mean absolute percentage error. A low guess of a positive value can miss by 100% at "
+        "most and a high one without limit, and small actual values dominate it.",
+    ),
+    "bias": (
+        "Bias",
+        "The mean of actual − predicted. Above 0 the model guesses low, below 0 high. Opposite "
+        "misses cancel, so a small bias does not mean small misses.",
+    ),
+    "residual_sd": (
+        "Residual SD",
+        "The standard deviation of the residuals: about what RMSE would be with the bias removed.",
+    ),
+    "worst_miss": (
+        "Worst miss",
+        "The largest |actual − predicted|. It tends to grow with the number of rows.",
+    ),
+    "rmse_to_mae": (
+        "RMSE / MAE",
+        "1 when all misses are the same size, about 1.25 for normal noise, and 2 or more when a "
+        "few large misses dominate.",
+    ),
+    "wape": (
+        "WAPE",
+        "Weighted absolute percentage error: the total miss over the total of the actuals' "
+        "sizes. Unlike MAPE it copes with zeros. Like MAE, it favours the median, which for a "
+        "sparse target is zero.",
+    ),
+    "rmsle": (
+        "RMSLE",
+        "The RMSE of log(1 + value). For values well above 1, 0.1 means misses of about 10%.",
+    ),
+    "ratio": (
+        "Actual / predicted",
+        "The actuals' total over the predictions'. At 1 the totals agree, however noisy single "
+        "rows are.",
+    ),
+    "deviance": (
+        "Deviance",
+        "The mean deviance of the objective: the loss that such a model is fitted to. It weighs "
+        "a miss by the noise that is expected at that prediction.",
+    ),
+    "pinball": (
+        "Pinball loss",
+        "The loss of a quantile. For the 90% quantile, guessing too low costs nine times as much "
+        "as guessing too high.",
+    ),
+    "mase": (
+        "MASE",
+        "Mean absolute scaled error: each series' MAE over its mean one-step change, averaged "
+        "over the series. Further horizons are harder, so above 1 need not lose to the naive "
+        "forecast.",
+    ),
+}
 _UNDEFINED = {
     "constant_actual": "Every actual value is the same, so there is no variation to explain.",
-    "actual_not_positive": "Some actual values are zero or below, so a percentage of them means nothing.",
+    "actual_not_positive": (
+        "Some actual values are zero or below, so a percentage of them means nothing."
+    ),
     "one_row": "One row has no spread.",
     "no_error": "There is no error to compare.",
     "too_large": "The value is too large to compute.",
@@ -154,7 +219,10 @@ def _rae(x: float, model: ModelResult) -> str:
         return "Ties with always guessing the mean."
     if x < 1:
         return f"Beats always guessing the mean: the misses are {percent(1 - x)} smaller."
-    return f"Loses to always guessing the mean: the misses are {f'{percent(x - 1)} larger' if x < 2 else f'{rough(x)} times as large'}."
+    return (
+        "Loses to always guessing the mean: the misses are "
+        f"{f'{percent(x - 1)} larger' if x < 2 else f'{rough(x)} times as large'}."
+    )
 
 
 def _bias(x: float, model: ModelResult) -> str:
@@ -174,7 +242,10 @@ def _worst(x: float, model: ModelResult) -> str:
 def _mase(x: float, model: ModelResult) -> str:
     if model.forecast and model.forecast.mase_from_history:
         return "MAE over each series' one-step changes up to its first cutoff."
-    return "MAE over each series' one-step changes in these same rows. For the usual scale, give the history with --actuals."
+    return (
+        "MAE over each series' one-step changes in these same rows. For the usual scale, give "
+        "the history with --actuals."
+    )
 
 
 _READINGS: dict[str, str | Callable[[float, ModelResult], str]] = {

@@ -77,38 +77,54 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 (actual, predicted) if notice.code == "log_actual" else (predicted, actual)
             )
             base = "natural" if math.isclose(value, math.e) else f"base-{value:g}"
-            return f"The values of {logged} are close to the {base} logarithm of {raw}. Put both on one scale and run the report again."
+            return (
+                f"The values of {logged} are close to the {base} logarithm of {raw}. Put both on "
+                "one scale and run the report again."
+            )
         case "factor":
             larger, smaller = (actual, predicted) if value >= 1 else (predicted, actual)
             factor = max(value, 1 / value)
             return (
-                f"The values of {larger} are about {position(factor, factor)} times those of {smaller}. "
-                "Put both in the same units, or undo the target's scaling, and run the report again."
+                f"The values of {larger} are about {position(factor, factor)} times those of "
+                f"{smaller}. Put both in the same units, or undo the target's scaling, and run "
+                "the report again."
             )
         case "shifted":
             echo = " If they are paired rightly, the model only repeats the last actual." * (
                 value > 0
             )
             return (
-                f"Each prediction fits the actual of the row {'before' if value > 0 else 'after'} far better "
-                f"than its own. Check how the two were joined, and any lag or shift.{echo}"
+                f"Each prediction fits the actual of the row {'before' if value > 0 else 'after'} "
+                "far better than its own. Check how the two were joined, and any lag or "
+                f"shift.{echo}"
             )
         case "unrelated":
             return (
-                "They vary as a real model's do, yet say nothing of the actual in their row. Check the "
-                "pairing of rows: a shuffle, a sort or a reset index on one side gives this picture."
+                "They vary as a real model's do, yet say nothing of the actual in their row. "
+                "Check the pairing of rows: a shuffle, a sort or a reset index on one side gives "
+                "this picture."
             )
         case "ceiling":
             return (
-                f"{counted(rows, 'row')} have exactly {exact(value)}, and none has more. If larger values were "
-                "cut off there, fit a censored model; if it is a true limit, cap the predictions at it."
+                f"{counted(rows, 'row')} have exactly {exact(value)}, and none has more. If "
+                "larger values were cut off there, fit a censored model; if it is a true limit, "
+                "cap the predictions at it."
             )
         case "floor":
-            return f"{counted(rows, 'prediction')} are below {exact(value)}. Clip them there, or use a model with a log link."
+            return (
+                f"{counted(rows, 'prediction')} are below {exact(value)}. Clip them there, or use "
+                "a model with a log link."
+            )
         case "two_peaks":
-            return f"They lie about {rough(value)} apart. Something with two states is missing from the model, and from the columns that were searched."
+            return (
+                f"They lie about {rough(value)} apart. Something with two states is missing from "
+                "the model, and from the columns that were searched."
+            )
         case "median":
-            return "As many actuals lie above the predictions as below, while the mean is off. If that is intended, give --objective median."
+            return (
+                "As many actuals lie above the predictions as below, while the mean is off. If "
+                "that is intended, give --objective median."
+            )
         case "correlated":
             along = notice.along
             order = (
@@ -117,8 +133,9 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 else "in the file's order"
             )
             return (
-                f"Neighbours have a correlation of {score(value)}, {order}. The checks and intervals allow for "
-                "that. If the last miss is known when you predict, it would make a useful feature."
+                f"Neighbours have a correlation of {score(value)}, {order}. The checks and "
+                "intervals allow for that. If the last miss is known when you predict, it would "
+                "make a useful feature."
             )
         case "no_better_than_naive":
             skill = model.forecast and model.forecast.skill
@@ -133,14 +150,17 @@ def detail(notice: Notice, model: ModelResult) -> str:
             )
         case "concentrated":
             return (
-                f"{counted(rows, 'row')} of {count(model.rows_used)} {agree(rows, 'holds', 'hold')} {percent(value)} of it. "
-                f"RMSE and R² mostly describe {agree(rows, 'that row', 'those rows')}, and will vary widely between test sets."
+                f"{counted(rows, 'row')} of {count(model.rows_used)} "
+                f"{agree(rows, 'holds', 'hold')} {percent(value)} of it. RMSE and R² mostly "
+                f"describe {agree(rows, 'that row', 'those rows')}, and will vary widely between "
+                "test sets."
             )
         case "collinear":
             names = listed(map(short, model.influence.collinear if model.influence else ()))
             return (
-                f"The others almost determine {names} (variance inflation up to {number(value, 2)}). The "
-                "predictions are unharmed, but single coefficients cannot be trusted. Drop or combine some, or use ridge regression."
+                f"The others almost determine {names} (variance inflation up to "
+                f"{number(value, 2)}). The predictions are unharmed, but single coefficients "
+                "cannot be trusted. Drop or combine some, or use ridge regression."
             )
         case "overfit":
             gap = (
@@ -148,7 +168,10 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 if math.isfinite(value)
                 else "is real, while there is none on"
             )
-            return f"Its average miss on the held-out rows {gap} the training rows. Try more regularisation, fewer features or more rows, and quote only the held-out scores."
+            return (
+                f"Its average miss on the held-out rows {gap} the training rows. Try more "
+                "regularisation, fewer features or more rows, and quote only the held-out scores."
+            )
         case "odd_fold":
             assert model.folds and model.folds.odd is not None
             label = short(part_labels(model.folds.table.parts)[model.folds.odd])
@@ -157,9 +180,15 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 if value < 1
                 else "it holds a group or a period that the others lack"
             )
-            return f"The average miss in fold {label} is {times(value)} that of the others. Check whether {cause}."
+            return (
+                f"The average miss in fold {label} is {times(value)} that of the others. Check "
+                f"whether {cause}."
+            )
         case _:
-            return f"In {counted(rows, 'row')}, a lower bound or quantile lies above a higher one. Sort each row's quantiles, or check which column is which."
+            return (
+                f"In {counted(rows, 'row')}, a lower bound or quantile lies above a higher one. "
+                "Sort each row's quantiles, or check which column is which."
+            )
 
 
 def steering(influence: Influence) -> str:

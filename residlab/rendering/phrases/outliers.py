@@ -74,8 +74,14 @@ def _suspect(suspect: Suspect, f: Outliers, model: ModelResult) -> str:
     )
     opening = f"In {rows}, {short(getattr(model, suspect.side))} is"
     if suspect.cause == "sentinel":
-        return f"{opening} exactly {exact(suspect.value)}, which looks like a code for a missing value."
-    size = f"{count(round(max(suspect.value, 1 / suspect.value)))} times too {'large' if suspect.value > 1 else 'small'}"
+        return (
+            f"{opening} exactly {exact(suspect.value)}, which looks like a code for a missing "
+            "value."
+        )
+    size = (
+        f"{count(round(max(suspect.value, 1 / suspect.value)))} times too "
+        f"{'large' if suspect.value > 1 else 'small'}"
+    )
     return f"{opening} about {size}, which could be a slipped decimal point or unit."
 
 
@@ -83,12 +89,16 @@ def advice(f: Outliers, model: ModelResult) -> str:
     causes = {suspect.cause for suspect in f.suspects}
     if f.wild_predictions and not causes:
         return (
-            f"The {agree(len(f.rows), 'actual is ordinary and the prediction is', 'actuals are ordinary and the predictions are')} not. "
-            "Look for a feature outside its training range, or a wrong one. Capping the features, "
-            "or the predictions, limits the harm."
+            "The "
+            f"{agree(len(f.rows), 'actual is ordinary and the prediction is', 'actuals are ordinary and the predictions are')} "
+            "not. Look for a feature outside its training range, or a wrong one. Capping the "
+            "features, or the predictions, limits the harm."
         )
     remedies = {
-        "sentinel": "Recover the values that the code stands for, or mark them as missing where the data is loaded.",
+        "sentinel": (
+            "Recover the values that the code stands for, or mark them as missing where the data "
+            "is loaded."
+        ),
         "decimal": "If the source confirms the slip, correct it there.",
     }
     return sentence(

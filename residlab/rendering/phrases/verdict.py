@@ -60,7 +60,10 @@ def _size(model: ModelResult) -> str:
         return "Every prediction equals its actual value."
     said = f"typically off by {rough(m['medae'])}{units}"
     if (level := model.objective.quantile) not in (None, 0.5):
-        said = f"aims at the {level_percent(level or 0)} quantile, and lies above {percent(m.below)} of the actuals"
+        said = (
+            f"aims at the {level_percent(level or 0)} quantile, and lies above {percent(m.below)} "
+            "of the actuals"
+        )
     elif judged.is_sparse and "ratio" in m.values:
         said = f"most actuals are zero, and their total is {times(m['ratio'])} the predicted"
     elif model.views.scaled and "wape" in m.values:
@@ -82,7 +85,10 @@ def _standing(model: ModelResult) -> str:
             return "; this is the naive forecast"
         if skill.series > 1:
             return f", and it beats {naive} on {count(skill.beats)} of {count(skill.series)} series"
-        return f", with an RMSE {percent(abs(1 - skill.ratio))} {'below' if skill.ratio < 1 else 'above'} that of {naive}"
+        return (
+            f", with an RMSE {percent(abs(1 - skill.ratio))} "
+            f"{'below' if skill.ratio < 1 else 'above'} that of {naive}"
+        )
     if model.notice("no_better_than_naive"):
         return ", and little more than an echo of the last actual"
     if model.notice("overfit"):
@@ -116,7 +122,10 @@ def patterns(model: ModelResult) -> str:
     if "correlated" in reasons:
         return "Its misses run in such long streaks that no other pattern can be told from chance."
     if told:
-        return f"No clear pattern, though there are signs that {_clauses(told[:2], model)}{_caveat(model)}."
+        return (
+            "No clear pattern, though there are signs that "
+            f"{_clauses(told[:2], model)}{_caveat(model)}."
+        )
     if not model.metrics["worst_miss"]:
         return "Check that the predictions are not a copy of the target."
     if len(unchecked) == len(model.checks):
@@ -125,7 +134,10 @@ def patterns(model: ModelResult) -> str:
         return "Every row has the same prediction."
     if unchecked:
         few = "rows" if "too_few_rows" in reasons else "distinct predictions"
-        return f"No pattern was found, but there are too few {few} to check for a {listed((c.pattern for c in unchecked), 'or')}{_caveat(model)}."
+        return (
+            f"No pattern was found, but there are too few {few} to check for a "
+            f"{listed((c.pattern for c in unchecked), 'or')}{_caveat(model)}."
+        )
     if model.findings:
         return "No pattern shows in the misses, apart from a small group that costs little."
     return _no_findings(model)
@@ -143,14 +155,20 @@ def _no_findings(model: ModelResult) -> str:
     if remark := next(filter(None, (notices.remark(notice) for notice in model.notices)), None):
         return f"No single pattern was found, but {remark}{_caveat(model)}."
     if judged.has_few_rows:
-        return f"No pattern shows in the misses, though {model.rows_used} rows would reveal only a strong one."
+        return (
+            f"No pattern shows in the misses, though {model.rows_used} rows would reveal only a "
+            "strong one."
+        )
     if model.headroom and model.headroom.is_noteworthy:
         return "No single pattern stands out, but the misses are not just noise."
     if judged.tail == "dominated" and not model.views.scaled and not judged.is_sparse:
         return "No pattern was found, but the misses have a long tail."
     if judged.lean_is_untold or judged.standing not in ("better", "little_better"):
         return "No pattern was found in the misses."
-    return f"The misses look like plain noise: no {listed((check.pattern for check in model.checks if check.pattern != 'coverage'), 'or')}."
+    return (
+        "The misses look like plain noise: no "
+        f"{listed((check.pattern for check in model.checks if check.pattern != 'coverage'), 'or')}."
+    )
 
 
 def headroom(model: ModelResult) -> str:

@@ -18,7 +18,7 @@ from residlab.rendering.blocks import (
     how_to_read,
     row,
     small,
-)  # fmt: skip
+)
 from residlab.rendering.escaping import short
 from residlab.rendering.figures.plot import Plot
 from residlab.rendering.figures.residuals import frame_for, residual_plot
@@ -135,7 +135,10 @@ def _groups(change: ModelChange) -> Group | None:
     grid = Grid(
         ["Where", "Measure", "Baseline", "New", "Change", "Reading"], "nn###n", rows, "changes"
     )
-    remark = f"{searched}. These moved beyond chance, allowing for that search, and by more than retraining explains."
+    remark = (
+        f"{searched}. These moved beyond chance, allowing for that search, and by more than "
+        "retraining explains."
+    )
     return box(grid, small(remark), title="Where it lost and gained")
 
 

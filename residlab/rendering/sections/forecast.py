@@ -67,13 +67,19 @@ def _rival(skill: Skill | None) -> str:
 
 def _skill(skill: Skill | None) -> str:
     if skill is None:
-        return "The file holds no actual from before a cutoff, so there is no naive forecast to beat. Give the history with --actuals."
+        return (
+            "The file holds no actual from before a cutoff, so there is no naive forecast to "
+            "beat. Give the history with --actuals."
+        )
     if skill.is_benchmark and not skill.benchmark:
         return "This is the naive forecast, which repeats the last value known at the cutoff."
     size = f"{times(skill.ratio)} that of {_rival(skill)}"
     said = f"Its RMSE is {size}."
     if skill.series > 1:
-        said = f"It beats {_rival(skill)} on {count(skill.beats)} of {count(skill.series)} series. On the typical series its RMSE is {size}."
+        said = (
+            f"It beats {_rival(skill)} on {count(skill.beats)} of {count(skill.series)} series. "
+            f"On the typical series its RMSE is {size}."
+        )
     known = (
         "last value known at the cutoff"
         if skill.knows_cutoff
@@ -88,7 +94,10 @@ def _skill(skill: Skill | None) -> str:
 def _lags(forecast: Forecast) -> str:
     lags = forecast.autocorrelation
     assert lags is not None
-    shared = f"Forecasts of one window share their errors, so bars are expected up to lag {lags.expected_lags}."
+    shared = (
+        "Forecasts of one window share their errors, so bars are expected up to lag "
+        f"{lags.expected_lags}."
+    )
     return sentence(
         "A bar beyond the band is memory that the model missed.",
         shared if lags.expected_lags else None,

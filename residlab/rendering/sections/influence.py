@@ -33,8 +33,9 @@ def card(model: ModelResult, anchor: str) -> Card | None:
         title=sentence(notices.steering(influence)),
         detail=_detail(influence, model),
         advice=(
-            f"Check {agree(n, 'this row', 'these rows')} against the source. If {agree(n, 'it is', 'they are')} right, ask whether "
-            "one model should cover so wide a range: a logarithm often tames a far predictor. Report the fit with and without."
+            f"Check {agree(n, 'this row', 'these rows')} against the source. If "
+            f"{agree(n, 'it is', 'they are')} right, ask whether one model should cover so wide a "
+            "range: a logarithm often tames a far predictor. Report the fit with and without."
         ),
         gain="",
         terms="",
@@ -49,16 +50,26 @@ def _detail(influence: Influence, model: ModelResult) -> str:
     them = agree(n, "it", "them")
     if influence.sets_the_fit:
         return (
-            f"{agree(n, 'Its', 'Their')} leverage is 1: the fit goes through {them} whatever the value, and without {them} "
-            "a coefficient could not be estimated at all. No residual can warn of that."
+            f"{agree(n, 'Its', 'Their')} leverage is 1: the fit goes through {them} whatever the "
+            f"value, and without {them} a coefficient could not be estimated at all. No residual "
+            "can warn of that."
         )
     distances = sorted(influence.cooks_distance[influence.positions])
     said = f"Its Cook's distance is {number(distances[0], 2)}."
     if n > 1:
-        said = f"Their Cook's distances run from {number(distances[0], 2)} to {number(distances[-1], 2)}."
-    refit = f"Fitted again without {them}, other predictions move by up to {rough(influence.largest_move)}"
+        said = (
+            f"Their Cook's distances run from {number(distances[0], 2)} to "
+            f"{number(distances[-1], 2)}."
+        )
+    refit = (
+        f"Fitted again without {them}, other predictions move by up to "
+        f"{rough(influence.largest_move)}"
+    )
     if influence.r2_without is not None and "r2" in model.metrics.values:
-        refit += f", and R² is {metrics.apart('r2', influence.r2_without, 'instead of', model.metrics['r2'])}"
+        refit += (
+            ", and R² is "
+            f"{metrics.apart('r2', influence.r2_without, 'instead of', model.metrics['r2'])}"
+        )
     masked = "They mask each other: each looks milder while the others hold the fit in place."
     return sentence(said, masked * influence.masked, f"{refit}.")
 
@@ -69,9 +80,11 @@ def summary(model: ModelResult) -> str:
         return ""
     error = influence.residual_standard_error
     return sentence(
-        f"The errors are in-sample: the model's {counted(influence.parameters, 'coefficient')} were fitted to these very rows.",
-        f"With each row left out in turn, RMSE is {metrics.apart('rmse', influence.loo_rmse, 'instead of', model.metrics['rmse'])}, "
-        "which is nearer to what new rows would give.",
+        f"The errors are in-sample: the model's {counted(influence.parameters, 'coefficient')} "
+        "were fitted to these very rows.",
+        "With each row left out in turn, RMSE is "
+        f"{metrics.apart('rmse', influence.loo_rmse, 'instead of', model.metrics['rmse'])}, which "
+        "is nearer to what new rows would give.",
         f"The residual standard error is {number(error)}." if error is not None else None,
     )
 

@@ -23,7 +23,7 @@ from residlab.rendering.blocks import (
     how_to_read,
     section,
     small,
-)  # fmt: skip
+)
 from residlab.rendering.escaping import short
 from residlab.rendering.figures import closer_look
 from residlab.rendering.figures.evidence import evidence_plot
@@ -94,7 +94,10 @@ def stats(model: ModelResult) -> Stats:
 
 
 def _overview(model: ModelResult) -> Group:
-    stripes = f"The stripes are no flaw: {short(model.actual)} takes only {model.views.stripes} values here, and each makes one."
+    stripes = (
+        f"The stripes are no flaw: {short(model.actual)} takes only {model.views.stripes} values "
+        "here, and each makes one."
+    )
     return box(
         stats(model),
         Figure(partial(residual_plot, model)),
@@ -262,7 +265,8 @@ def used(model: ModelResult, id_column: str | None) -> Facts:
         *(
             (
                 "Not searched",
-                f"{listed((short(each.column) for each in columns), limit=20)}: {checks.SET_ASIDE[why]}",
+                f"{listed((short(each.column) for each in columns), limit=20)}: "
+                f"{checks.SET_ASIDE[why]}",
             )
             for why, columns in set_aside
         ),
