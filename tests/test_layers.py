@@ -1,6 +1,7 @@
 """Imports go one way, and the light paths stay light."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,40 @@ def test_imports_go_one_way(layer):
     assert [(parts, file) for parts, file in ours if not allowed & set(parts[1:2])] == []
 
 
+def test_only_the_quick_part_of_scipy_is_used():
+    used = {".".join(parts[:2]) for parts, _ in imported("**/*") if parts[0] == "scipy"}
+    assert used == {"scipy.special"}
+
+
+def run_time_imports(node):
+    """Those for type checkers alone are passed over."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from run_time_imports(child)
+
+
+def test_no_modules_import_each_other():
+    files = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): file
+        for file in PACKAGE.rglob("*.py")
+    }
+    needs = {
+        module: {
+            name if name in files else name.rpartition(".")[0]
+            for name in run_time_imports(ast.parse(file.read_bytes()))
+        }
+        for module, file in files.items()
+    }
+    order = list(graphlib.TopologicalSorter(needs).static_order())  # raises on a cycle
+    assert order.index("residlab.table") < order.index("residlab.pipeline")
+
+
 def test_analysis_neither_draws_nor_reads():
     assert [found for found in imported("analysis") if found[0][0] in NOT_IN_ANALYSIS] == []
 
@@ -60,7 +95,7 @@ def test_analysis_neither_draws_nor_reads():
         (
             "from residlab import *\n"
             "diagnose(load_sample('delivery'), baseline=load_sample('delivery')).to_dict()",
-            "matplotlib jinja2 scipy",
+            "matplotlib jinja2 scipy.stats",
         ),
     ],
 )

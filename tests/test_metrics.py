@@ -7,8 +7,7 @@ import pytest
 from sklearn import metrics as sk
 from sklearn.linear_model import LinearRegression
 
-from residlab import InputError, metrics
-from residlab.analysis.metrics import METRICS, measure
+from residlab import InputError, diagnose, metrics
 
 PEERS = {
     "mae": sk.mean_absolute_error,
@@ -16,8 +15,13 @@ PEERS = {
     "medae": sk.median_absolute_error,
     "r2": sk.r2_score,
     "mape": sk.mean_absolute_percentage_error,
+    "rmsle": sk.root_mean_squared_log_error,
+    "pinball": sk.mean_pinball_loss,
 }
-UNITLESS = {"r2", "rae", "mape", "rmse_to_mae"}
+UNITLESS = {"r2", "rae", "mape", "rmse_to_mae", "wape", "ratio"}
+# These depend on where zero is, and the last two also on the units.
+FROM_ZERO, IN_NO_UNITS = {"mape", "wape", "ratio", "rmsle", "deviance"}, {"rmsle", "deviance"}
+METRICS = metrics.__all__
 every_metric = pytest.mark.parametrize("name", METRICS)
 
 
@@ -54,10 +58,39 @@ def test_r2_can_weigh_outputs_by_their_variance():
     assert metrics.r2(actual, predicted, **options) == pytest.approx(expected)
 
 
-@every_metric
-def test_equals_the_reports_value(name):
+@pytest.mark.parametrize("power", [1, 1.01, 1.5, 1.99, 2])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_deviance_agrees_with_scikit_learn(power, weighted):
+    actual, predicted = draw(300)
+    actual[:100] *= power == 2  # only the gamma deviance forbids zeros
+    options = {"power": power, "sample_weight": np.arange(300) if weighted else None}
+    expected = sk.mean_tweedie_deviance(actual, predicted, **options)
+    assert metrics.deviance(actual, predicted, **options) == pytest.approx(expected, 1e-9)
+
+
+@pytest.mark.parametrize("alpha", [0.01, 0.3, 0.9])
+def test_pinball_agrees_with_scikit_learn(alpha):
+    actual, predicted = draw(300)
+    expected = sk.mean_pinball_loss(actual, predicted, alpha=alpha)
+    assert metrics.pinball(actual, predicted, alpha=alpha) == pytest.approx(expected, 1e-12)
+
+
+def test_wape_copes_with_zeros_and_signs():
+    assert metrics.wape([0, 4, -6], [1, 2, -3]) == pytest.approx(6 / 10)
+    assert metrics.wape([0, 4, 6], [1, 2, 3], sample_weight=[4, 1, 0]) == pytest.approx(6 / 4)
+
+
+@pytest.mark.parametrize(
+    ("objective", "name", "options"),
+    [("tweedie:1.3", "deviance", {"power": 1.3}), ("quantile:0.8", "pinball", {"alpha": 0.8})],
+)
+def test_each_equals_the_reports_value(objective, name, options):
     actual, predicted = draw(200)
-    assert getattr(metrics, name)(actual, predicted) == getattr(measure(actual, predicted), name)
+    report = diagnose(actual=actual, predicted=predicted, objective=objective)
+    values = report.metrics.iloc[0].dropna().to_dict()
+    assert values.pop(name) == getattr(metrics, name)(actual, predicted, **options)
+    assert values == {each: getattr(metrics, each)(actual, predicted) for each in values}
+    assert set(values) == set(METRICS) - {"deviance", "pinball"}
 
 
 @every_metric
@@ -70,14 +103,14 @@ def test_invariants(name, seed):
     assert metric(actual[order], predicted[order]) == pytest.approx(value)
     assert metric(actual[:, None], pd.Series(predicted)) == value
     assert metric(actual, predicted, sample_weight=np.full(60, 0.1)) == pytest.approx(value)
-    for scale in (1e-300, 1e-9, 7, 1e300):
+    for scale in () if name in IN_NO_UNITS else (1e-300, 1e-9, 7, 1e300):
         scaled = metric(actual * scale, predicted * scale)
         assert scaled / (1 if name in UNITLESS else scale) == pytest.approx(value)
-    if name != "mape":
+    if name not in FROM_ZERO:
         assert metric(actual - 1e6, predicted - 1e6) == pytest.approx(value)
 
 
-@pytest.mark.parametrize("name", sorted(set(METRICS) - {"residual_sd"}))
+@every_metric
 def test_whole_weights_repeat_rows(name):
     metric = getattr(metrics, name)
     for seed in range(10):
@@ -91,6 +124,10 @@ def test_undefined_is_nan():
     assert math.isnan(metrics.r2([2, 2], [2, 2]))
     assert math.isnan(metrics.rae([0.1] * 3, [1, 2, 3]))
     assert math.isnan(metrics.mape([0, 1], [1, 1]))
+    assert math.isnan(metrics.wape([0, 0], [1, 1]))
+    assert math.isnan(metrics.rmsle([1, 1], [1, -0.5]))
+    assert math.isnan(metrics.deviance([1, 1], [1, 0]))
+    assert math.isnan(metrics.deviance([0, 1], [1, 1], power=2))
     each = metrics.r2([[1, 5], [2, 5]], [[1, 4], [2, 6]], multioutput="raw_values")
     np.testing.assert_equal(each, [1, np.nan])
 

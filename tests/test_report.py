@@ -27,7 +27,7 @@ def test_a_frame_a_file_and_arrays_agree(report, tmp_path):
     BROKEN.to_csv(tmp_path / "model.csv", index=False)
     arrays = diagnose(actual=BROKEN.actual, predicted=BROKEN.predicted, features=BROKEN[["zone"]])
     for other in (diagnose(tmp_path / "model.csv"), arrays):
-        assert other.metrics.to_numpy() == pytest.approx(report.metrics.to_numpy())
+        assert other.metrics.to_numpy() == pytest.approx(report.metrics.to_numpy(), nan_ok=True)
         assert other.findings.levels.tolist() == [["C"]]
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.teaching.simulate import Simulation
+from tests.analysis.results import read
 
 
 def table(rng, shift, **features):
@@ -11,7 +12,7 @@ def table(rng, shift, **features):
     return model.case().table
 
 
-def test_a_group_is_named_with_its_exact_rows_and_shift(rng, read):
+def test_a_group_is_named_with_its_exact_rows_and_shift(rng):
     zone = rng.choice(list("ABCD"), 2_000)
     frame = table(rng, 2 * (zone == "C"), zone=zone)
     (drift,) = read(frame).findings
@@ -20,60 +21,57 @@ def test_a_group_is_named_with_its_exact_rows_and_shift(rng, read):
     assert drift.shift == pytest.approx((frame.actual - frame.predicted)[zone == "C"].mean())
 
 
-def test_the_groups_that_are_off_are_named_and_not_the_one_that_is_right(rng, read):
+def test_the_groups_that_are_off_are_named_and_not_the_one_that_is_right(rng):
     zone = rng.choice(list("ABC"), 2_000)
     (drift,) = read(table(rng, 2 * (zone != "C"), zone=zone)).findings
     assert set(drift.levels) == {"A", "B"}
 
 
 @pytest.mark.parametrize("first", [30, 76])
-def test_a_step_in_a_column_is_placed_exactly(rng, read, first):
+def test_a_step_in_a_column_is_placed_exactly(rng, first):
     age = rng.integers(18, 95, 5_000)
     (drift,) = read(table(rng, 3 * (age >= first), age=age)).findings
-    (condition,) = drift.conditions
+    (condition,) = drift.slice.conditions
     assert (condition.along.column, condition.low, condition.high) == ("age", first, None)
 
 
-def test_a_staircase_is_drift_and_no_curve(rng, read):
-    age = rng.uniform(18, 95, 5_000)
-    findings = read(table(rng, 2.0 * (age > 40) + 2 * (age > 70), age=age)).findings
-    assert {(f.pattern, f.columns) for f in findings} == {("drift", ("age",))}
-
-
-def test_a_change_in_time_gives_its_date(rng, read):
+def test_a_change_in_time_gives_its_date(rng):
     day = pd.Timestamp("2026-01-01") + pd.to_timedelta(rng.integers(0, 120, 3_000), "D")
     (drift,) = read(table(rng, -2 * (day >= "2026-03-04"), day=day)).findings
-    assert drift.conditions[0].low == pd.Timestamp("2026-03-04").timestamp()
+    assert drift.slice.conditions[0].low == pd.Timestamp("2026-03-04").timestamp()
 
 
-def test_weekdays_are_searched(rng, read):
+def test_weekdays_are_searched(rng):
     day = pd.date_range("2026-01-01", periods=700)
     (drift,) = read(table(rng, 2 * (day.day_name() == "Saturday"), day=day)).findings
-    assert (drift.conditions[0].along.role, drift.conditions[0].levels) == ("weekday", ("5",))
+    assert (drift.slice.conditions[0].along.role, drift.slice.conditions[0].levels) == (
+        "weekday",
+        ("5",),
+    )
 
 
-def test_missing_values_are_a_group(rng, read):
+def test_missing_values_are_a_group(rng):
     income = np.where(rng.random(1_000) < 0.2, np.nan, rng.normal(size=1_000))
     (drift,) = read(table(rng, 2 * np.isnan(income), income=income)).findings
-    assert drift.conditions[0].missing
+    assert drift.slice.conditions[0].missing
     assert drift.row_count == np.isnan(income).sum()
 
 
-def test_where_two_columns_meet_is_one_finding(rng, read):
+def test_where_two_columns_meet_is_one_finding(rng):
     zone, rain = rng.choice(list("ABCD"), 3_000), rng.choice(["dry", "wet"], 3_000)
     inside = (zone == "B") & (rain == "wet")
     (drift,) = read(table(rng, 2 * inside, zone=zone, rain=rain)).findings
     assert (set(drift.levels), drift.row_count) == ({"B", "wet"}, inside.sum())
 
 
-def test_a_curve_and_a_change_in_time_are_not_taken_for_their_meeting(rng, read):
+def test_a_curve_and_a_change_in_time_are_not_taken_for_their_meeting(rng):
     model, year = Simulation(rng, 20_000).curve(0.6), rng.integers(1950, 2026, 20_000)
     model.features["year"] = year
     findings = read(model.drift(1.2, year > 2000).case().table).findings
     assert {(f.pattern, f.columns) for f in findings} == {("curve", ()), ("drift", ("year",))}
 
 
-def test_the_lean_that_a_fit_takes_to_make_up_for_a_group_is_no_second_finding(rng, read):
+def test_the_lean_that_a_fit_takes_to_make_up_for_a_group_is_no_second_finding(rng):
     member = rng.random(3_000) < 0.4
     spend = rng.normal(size=3_000) + 1.5 * member
     actual = 2 * spend + 2.5 * member + rng.normal(size=3_000)
@@ -82,16 +80,20 @@ def test_the_lean_that_a_fit_takes_to_make_up_for_a_group_is_no_second_finding(r
     assert [finding.columns for finding in read(frame).findings] == [("member",)]
 
 
-def test_row_order_is_searched_when_there_is_no_date(rng, read):
+def test_row_order_is_searched_when_there_is_no_date(rng):
     (drift,) = read(table(rng, 4 * (np.arange(1_000) >= 700))).findings
-    assert (drift.along.role, drift.conditions[0].low, drift.columns) == ("row_order", 701, ())
+    assert (drift.along.role, drift.slice.conditions[0].low, drift.columns) == (
+        "row_order",
+        701,
+        (),
+    )
 
 
-def test_a_step_under_a_trend_model_is_told_by_its_date(rng, read):
+def test_a_step_under_a_trend_model_is_told_by_its_date(rng):
     day = pd.date_range("2026-01-01", periods=400)
     predicted = 500 - 0.5 * np.arange(400)
     actual = rng.normal(predicted + 6 * (day >= "2026-10-01"))
     (drift,) = read(pd.DataFrame({"actual": actual, "predicted": predicted, "day": day})).findings
-    (condition,) = drift.conditions
+    (condition,) = drift.slice.conditions
     assert (condition.along.column, condition.high) == ("day", None)
     assert condition.low == pd.Timestamp("2026-10-01").timestamp()

@@ -1,15 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
-from residlab.analysis.findings import Patterns
 
-from residlab.analysis.views import SAMPLE_ROWS, make_views
-from residlab.table import Predictions
-from tests.rendering.cases import diagnosis_of
+from residlab.analysis.views.plots import SAMPLE_ROWS
+from tests.analysis.results import frame_of, read
 
 
 def views_of(residual, predicted=None):
     predicted = np.arange(len(residual)) % 1000.0 if predicted is None else predicted
-    return make_views(Predictions(predicted + residual, predicted), Patterns((), ()))
+    return read(frame_of(predicted + residual, predicted)).views
 
 
 @pytest.mark.parametrize("rows", [3, 1000, 3 * SAMPLE_ROWS])
@@ -36,13 +35,36 @@ def test_whole_number_residuals_get_a_bar_each():
     assert list(view.counts) == [200, 500, 250, 50]
 
 
-@pytest.mark.parametrize(
-    "name", ["group", "number", "range", "pair", "missing", "since", "weekday", "hour"]
-)
-def test_the_highlighted_rows_are_those_of_the_finding(name):
-    region = diagnosis_of(name).models[0].views.region
-    assert len(region.rows.y) == region.drift.row_count
-    assert region.rows.y.mean() == pytest.approx(region.drift.shift)
+REGIONS = {
+    "group": lambda df: df.zone == "C",
+    "number": lambda df: df.floor == 3,
+    "range": lambda df: df.age >= 75,
+    "pair": lambda df: (df.zone == "C") & (df.age >= 60),
+    "missing": lambda df: df.income.isna(),
+    "since": lambda df: df.date >= "2026-08-04",
+    "weekday": lambda df: df.date.dt.day_of_week == 6,
+    "hour": lambda df: df.date.dt.hour == 8,
+}
+
+
+@pytest.mark.parametrize("name", REGIONS)
+def test_the_highlighted_rows_are_those_of_the_finding(rng, name):
+    rows = 1_500
+    frame = frame_of(
+        rng.normal(size=rows),
+        rng.uniform(20, 80, rows),
+        zone=rng.choice(list("ABCDE"), rows),
+        floor=rng.integers(0, 6, rows),
+        age=rng.integers(18, 95, rows),
+        income=np.where(rng.random(rows) < 0.15, np.nan, rng.normal(50, 9, rows)),
+        date=pd.Timestamp("2026-01-01") + pd.to_timedelta(rng.integers(0, 7_200, rows), "h"),
+    )
+    inside = REGIONS[name](frame)
+    frame["actual"] += frame.predicted + 5 * inside
+    marked = read(frame).views.marked
+    assert sorted(marked.rows.x) == sorted(frame.predicted[inside])
+    assert marked.drift.row_count == inside.sum()
+    assert marked.rows.y.mean() == pytest.approx(marked.drift.shift)
 
 
 def test_a_long_tail_does_not_squeeze_the_histogram():

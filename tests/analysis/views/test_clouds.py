@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from residlab.analysis.clouds import make_cloud, span_of
+
+from residlab.analysis.views.clouds import make_cloud, span_of
 
 
 @pytest.mark.parametrize(("rows", "wild"), [(11, 1), (200, 3), (5000, 200)])

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from tests.analysis.results import autoregression, measured
+
+NOISES = {
+    "normal": lambda rng, rows: rng.normal(size=rows),
+    "skewed": lambda rng, rows: rng.exponential(size=rows) - 1,
+    "heavy": lambda rng, rows: rng.standard_t(5, rows),
+}
+
+
+def coverage(noise, rows, repeats=600):
+    """How often each metric's interval holds the value that a million rows give."""
+    rng = np.random.default_rng(0)
+
+    def sample(rows):
+        predicted = 60 + rng.gamma(3, 1.5, rows)
+        return measured(predicted + noise(rng, rows), predicted)
+
+    truth = sample(1_000_000)
+    found = [each for _ in range(repeats) if (each := sample(rows).intervals)]
+    assert len(found) > 0.95 * repeats
+    return {
+        name: np.mean([each[name].low <= truth[name] <= each[name].high for each in found])
+        for name in truth.intervals
+    }
+
+
+@pytest.mark.parametrize("noise", NOISES)
+@pytest.mark.parametrize(("rows", "least"), [(50, 0.90), (300, 0.925)])
+def test_intervals_cover_the_truth(noise, rows, least):
+    shares = coverage(NOISES[noise], rows)
+    assert len(shares) == 10
+    assert least <= min(shares.values()) <= max(shares.values()) <= 0.985, shares
+
+
+def test_correlation_is_not_taken_for_evidence():
+    shares = coverage(lambda rng, rows: 1.4 * autoregression(rng, rows, 0.7), 300)
+    assert min(shares.values()) >= 0.925, shares
+
+
+def test_too_few_independent_rows_give_no_intervals(rng):
+    actual, predicted = rng.normal(size=(2, 50))
+    assert measured(actual[:8], predicted[:8]).intervals
+    assert not measured(actual[:7], predicted[:7]).intervals
+    assert not measured(9 * predicted + np.sin(np.arange(50) / 10), 9 * predicted).intervals

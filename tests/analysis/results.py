@@ -1,0 +1,42 @@
+"""Short ways from a table to what analysis makes of it."""
+
+import numpy as np
+import pandas as pd
+
+from residlab.analysis.metrics.summary import measure
+from residlab.analysis.metrics.values import Scores
+from residlab.analysis.stats.dependence import Neighbours
+from residlab.options import Options
+from residlab.pipeline import examine
+from residlab.table import Predictions
+
+
+def frame_of(actual, predicted, **columns):
+    return pd.DataFrame({"actual": actual, "predicted": predicted, **columns})
+
+
+def read(frame, **options):
+    """The result for a frame with `actual` and `predicted`."""
+    options = Options.of(**{"actual": "actual", "predicted": "predicted"} | options)
+    return examine(frame, None, options).models[0]
+
+
+def patterns(result):
+    return [finding.pattern for finding in result.findings]
+
+
+def codes(result):
+    return [notice.code for notice in result.notices]
+
+
+def measured(actual, predicted):
+    """The metrics alone, which is far quicker than `read`."""
+    rows = Predictions(np.array(actual, float), np.array(predicted, float))
+    scores = Scores.of(rows)
+    return measure(scores, Neighbours(rows), np.argsort(-np.abs(scores.residual))[:500], None)
+
+
+def autoregression(rng, rows, correlation):
+    """Noise with an SD of 1, in which each value has this correlation with the next."""
+    echo = correlation ** np.arange(80)
+    return np.convolve(rng.normal(size=rows + 79), echo / np.sqrt(echo @ echo), "valid")
