@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from residlab.analysis.backtest.actuals import SharedActuals
 from residlab.analysis.comparison.compare import compare_tables
 from residlab.analysis.comparison.ranking import rank_models
 from residlab.analysis.diagnosis import Diagnosis
@@ -41,7 +42,9 @@ def examine(
 
 def _analyse(table: Table, kind: str, announce: Announce) -> tuple[ModelResult, ...]:
     results = []
-    analysed = for_each(partial(analyse_model, table), table.models, len(table))
+    analysed = for_each(
+        partial(analyse_model, table, shared=SharedActuals()), table.models, len(table)
+    )
     for number in range(1, len(table.models) + 1):
         which = f"{kind} {number} of {len(table.models)}" if table.models[1:] else f"the {kind}"
         announce(f"Searching {len(table):,} rows of {which}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from residlab.analysis.assessment import Assessment, assess
-from residlab.analysis.backtest.actuals import Actuals
+from residlab.analysis.backtest.actuals import SharedActuals
 from residlab.analysis.backtest.forecast import Forecast, score_forecast
 from residlab.analysis.checks import impediment, run_checks
 from residlab.analysis.checks.base import Finding, Outcome
@@ -80,13 +80,14 @@ class ModelResult:
         return next((notice for notice in self.notices if notice.code == code), None)
 
 
-def analyse_model(table: Table, model: Model) -> ModelResult:
+def analyse_model(table: Table, model: Model, shared: SharedActuals | None = None) -> ModelResult:
     judged = table.judged(model)
     rows = table.predictions(model, judged)
     _require_judgeable(rows, model)
     scores, impeded = Scores.of(rows), impediment(rows)
     in_sample = None if impeded == "no_error" else _in_sample(rows, model, judged)
-    inspection = Inspection(rows, in_sample)
+    actuals = (shared or SharedActuals()).of(model, judged, rows)
+    inspection = Inspection(rows, in_sample, actuals.shortest if actuals else None)
     findings, checks = run_checks(inspection, impeded)
     account = None if impeded else inspection.account
     is_sampled = account is None or account.sample.rows is not rows
@@ -94,11 +95,9 @@ def analyse_model(table: Table, model: Model) -> ModelResult:
     largest = largest_misses(rows, LARGEST_MISSES)
 
     forecast = None
-    if rows.roles.is_backtest and rows.roles.time is not None:
-        actuals, benchmark = Actuals(rows, model.history), _benchmark(table, model, judged)
-        forecast = score_forecast(
-            actuals, scores, inspection.scaled, inspection.shortest, benchmark
-        )
+    if actuals:
+        benchmark = _benchmark(table, model, judged)
+        forecast = score_forecast(actuals, rows, scores, inspection.scaled, benchmark)
     metrics = measure(scores, neighbours, largest, forecast.mase if forecast else None)
     dependence = (
         [neighbours.measure(v) for v in (scores.miss, lambda at: abs(scores.miss(at)))]

@@ -1,4 +1,4 @@
-"""Work on two models at once, where that pays."""
+"""Work on two models, or two columns, at once, where that pays."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def for_each(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -
     if len(items) < 2 or rows not in ROWS_THAT_PAY:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(2)
+    pool = ThreadPoolExecutor(2 + (len(items) == 3))  # so that a third is not left to run alone
     try:
         yield from pool.map(work, items)
     finally:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from residlab.analysis.backtest.actuals import Actuals
-from residlab.analysis.metrics.tables import Partition, ScoreTable, score_table
+from residlab.analysis.metrics.tables import ScoreTable, score_table
 from residlab.analysis.metrics.values import Scores
-from residlab.analysis.stats.arrays import TINY, glance, mean, quantile, sum_by
+from residlab.analysis.stats.arrays import TINY, glance, mean, quantile, sums_by
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import DAY, Floats, Ints, Mask, Predictions
 
@@ -20,7 +20,7 @@ FEWEST_COMPARED = 5
 # A forecast echoes the last value if it lies this near to it, as a share of its own miss.
 ECHO = 0.5
 NO_SKILL = 0.98  # of the benchmark's RMSE
-MOST_LAGS, ROWS_A_LAG, MOST_CORRELATED_ROWS = 56, 4, 100_000
+MOST_LAGS, ROWS_A_LAG, MOST_CORRELATED_ROWS = 56, 4, 50_000
 # The usual cycle, in periods, for a period of up to so many days.
 SEASONS = ((1 / 40, 48), (1 / 12, 24), (2, 7), (10, 52), (45, 12), (120, 4))
 
@@ -88,21 +88,28 @@ class Forecast:
 
 def score_forecast(
     actuals: Actuals,
+    rows: Predictions,
     scores: Scores,
     scaled: Predictions,
-    shortest: Ints | None,
     benchmark: tuple[str, Floats] | None,
 ) -> Forecast:
-    rows, codes = actuals.rows, actuals.codes
-    weights = np.ones(len(rows)) if scores.weights is None else scores.weights
-    miss, counts = scores.miss(slice(None)), np.bincount(codes)
-    weight = np.maximum(sum_by(codes, weights), TINY)
-    mae, bias = (sum_by(codes, weights * v) / weight * scores.unit for v in (np.abs(miss), miss))
-    cost = sum_by(codes, weights * miss * miss)
+    codes, shortest, horizons = actuals.codes, actuals.shortest, actuals.horizons
+    weights = np.broadcast_to(1.0, len(rows)) if scores.weights is None else scores.weights
+    counts = np.bincount(codes)
+
+    def terms(part: slice) -> list[Floats]:
+        miss = scores.miss(part)
+        weighted = weights[part] * miss
+        return [weights[part], np.abs(weighted), weighted, weighted * miss]
+
+    weight, size, lean, cost = sums_by(codes, len(counts), terms)
+    mae, bias = (total / np.maximum(weight, TINY) * scores.unit for total in (size, lean))
     scale, from_history = actuals.changes
     has_scale = (scale > 0) & (counts > 0)
-    skill, ratios = _skill(actuals, scaled, weights, benchmark)
+    skill, ratios = _skill(actuals, rows, weights, mae, benchmark)
     independent = np.arange(len(rows)) if shortest is None else shortest
+
+    their_codes = codes if shortest is None else codes[shortest]
 
     def series(code: int, drawn: bool) -> SeriesScore:
         return SeriesScore(
@@ -112,7 +119,7 @@ def score_forecast(
             bias[code],
             cost[code] / max(cost.sum(), TINY),
             ratios[code] if np.isfinite(ratios[code]) else None,
-            _course(actuals, independent[codes[independent] == code]) if drawn else None,
+            _course(actuals, rows, independent[their_codes == code]) if drawn else None,
         )
 
     costliest = [code for code in np.argsort(-cost, kind="stable")[:LISTED] if cost[code] > 0]
@@ -120,7 +127,6 @@ def score_forecast(
     drawn = list(dict.fromkeys([*costliest[: DRAWN // 2], *losing[: DRAWN // 2], *costliest]))[
         :DRAWN
     ]
-    horizons = Partition.of(rows.roles.horizon, math.inf) if rows.roles.horizon else None
     return Forecast(
         series=int(np.count_nonzero(counts)),
         horizons=score_table(horizons, scores) if horizons else None,
@@ -138,17 +144,25 @@ def score_forecast(
 
 
 def _skill(
-    actuals: Actuals, scaled: Predictions, weights: Floats, benchmark: tuple[str, Floats] | None
+    actuals: Actuals,
+    rows: Predictions,
+    weights: Floats,
+    mae: Floats,
+    benchmark: tuple[str, Floats] | None,
 ) -> tuple[Skill | None, Floats]:
     """With each series' ratio, which is NaN where it has none."""
-    rows, codes = actuals.rows, actuals.codes
+    codes = actuals.codes
     name, naive = benchmark or (None, actuals.naive)
     known: Mask = np.isfinite(naive)
-    size = np.maximum(sum_by(codes, np.abs(rows.residual) / len(rows)), TINY)[codes] * len(rows)
+    units = np.where(mae > 0, mae, mae.max() or 1.0)
 
     def squares(one: Floats, other: Floats) -> Floats:
+        def term(part: slice) -> Floats:
+            miss = (one[part] - other[part]) / units[codes[part]]
+            return weights[part] * np.where(known[part], miss * miss, 0)
+
         with np.errstate(all="ignore"):
-            return sum_by(codes, weights * np.where(known, ((one - other) / size) ** 2, 0))
+            return sums_by(codes, len(units), lambda part: [term(part)])[0]
 
     own, theirs = squares(rows.actual, rows.predicted), squares(rows.actual, naive)
     compared = (theirs > 0) & np.isfinite(theirs)
@@ -156,9 +170,10 @@ def _skill(
     if np.count_nonzero(known) < FEWEST_COMPARED or not compared.any():
         return None, ratios
     with np.errstate(all="ignore"):
-        from_last = glance(np.abs(rows.predicted - actuals.naive) / size)
+        size, predicted = units[glance(codes)], glance(rows.predicted)
+        from_last = np.abs(predicted - glance(actuals.naive)) / size
     has_last = np.isfinite(from_last)
-    miss = mean(glance(np.abs(rows.residual) / size), has_last)
+    miss = mean(np.abs(glance(rows.actual) - predicted) / size, has_last)
     distance = from_last[has_last].mean() / max(miss, TINY) if has_last.any() else math.inf
     skill = Skill(
         benchmark=name,
@@ -173,8 +188,8 @@ def _skill(
     return skill, ratios
 
 
-def _course(actuals: Actuals, positions: Ints) -> Course:
-    rows, cutoff = actuals.rows, actuals.rows.roles.cutoff
+def _course(actuals: Actuals, rows: Predictions, positions: Ints) -> Course:
+    cutoff = rows.roles.cutoff
     at = positions[np.argsort(actuals.time[positions], kind="stable")]
     at = at[np.isfinite(actuals.time[at])][-MOST_POINTS:]
     window = np.zeros(len(at)) if cutoff is None else cutoff.values[at]
@@ -202,7 +217,7 @@ def _autocorrelation(actuals: Actuals, scaled: Predictions, at: Ints) -> Autocor
         later = np.searchsorted(keys, keys + lag).clip(max=len(keys) - 1)
         paired = keys[later] == keys + lag
         values.append(residual[paired] @ residual[later[paired]] / (residual @ residual))
-    horizon = actuals.rows.roles.horizon
+    horizon = actuals.roles.horizon
     shared = 0 if horizon is None else int(np.nan_to_num(horizon.values[at]).max()) - 1
     limit = t_quantile(len(keys)) / math.sqrt(len(keys))
     return Autocorrelation(
@@ -211,7 +226,7 @@ def _autocorrelation(actuals: Actuals, scaled: Predictions, at: Ints) -> Autocor
 
 
 def _season(actuals: Actuals) -> int | None:
-    time = actuals.rows.roles.time
+    time = actuals.roles.time
     if time is None or time.kind != "date" or len(actuals.moments) < 3:
         return None
     days = np.median(np.diff(actuals.moments)) / DAY

@@ -1,21 +1,26 @@
-"""Put each series on its own scale, and find the rows that carry independent evidence."""
+"""Put each series on its own scale."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from residlab.analysis.stats.arrays import TINY, in_units, quantile, sum_by, typical_size
+from residlab.analysis.stats.arrays import (
+    TINY,
+    in_units,
+    quantile,
+    sum_by,
+    sums_by,
+    typical_miss,
+)
 from residlab.analysis.stats.splines import least_squares
 from residlab.table import Floats, Ints, Predictions
 
 FEWEST_SERIES_TO_POOL = 8
 # Times the rows, the variance of a log scale: 0.6 for independent rows, and these seldom are.
 SAMPLING_VARIANCE = 2.0
-FEWEST_KEPT = 15
-OVERLAP = 1.2  # forecasts for each actual, on average
 
 
 def series_codes(rows: Predictions) -> Ints:
@@ -32,14 +37,21 @@ def series_scales(rows: Predictions) -> Floats | None:
     codes = series_codes(rows)
     if not np.ptp(codes):
         return None
-    unit = typical_size(rows.residual)
-    residual, counts = in_units(rows.residual, unit), sum_by(codes, None)
+    unit = typical_miss(rows)
+    counts = sum_by(codes, None)
 
-    def means(values: Floats) -> Floats:
-        return sum_by(codes, values) / np.maximum(counts, 1)
+    def means(terms: Callable[[slice], list[Floats]]) -> Floats:
+        return sums_by(codes, len(counts), terms) / np.maximum(counts, 1)
 
-    own = means(np.abs(residual - means(residual)[codes])) * np.sqrt(counts / (counts - 1).clip(1))
-    size = means(np.abs(in_units(rows.actual, unit)) + np.abs(in_units(rows.predicted, unit)))
+    def residual(part: slice) -> Floats:
+        return in_units(rows.actual[part] - rows.predicted[part], unit)
+
+    def amount(part: slice) -> Floats:
+        return in_units(np.abs(rows.actual[part]) / 2 + np.abs(rows.predicted[part]) / 2, unit / 2)
+
+    centres, size = means(lambda part: [residual(part), amount(part)])
+    (own,) = means(lambda part: [np.abs(residual(part) - centres[codes[part]])])
+    own *= np.sqrt(counts / (counts - 1).clip(1))
     known = own > 1e-9 * size
     if not known.any():
         return np.maximum(size, 1e-9 * size.max() + TINY)[codes] * unit
@@ -51,7 +63,7 @@ def series_scales(rows: Predictions) -> Floats | None:
         sampling = SAMPLING_VARIANCE / np.maximum(counts - 1, 1)
         between = max(np.mean(((logs - expected) ** 2 - sampling)[known]), 0)
         trust *= between / (between + sampling)
-    return np.exp(expected + trust * (logs - expected))[codes] * unit
+    return (np.exp(expected + trust * (logs - expected)) * unit)[codes]
 
 
 def rescaled(rows: Predictions, scales: Floats | None) -> Predictions:
@@ -64,20 +76,3 @@ def rescaled(rows: Predictions, scales: Floats | None) -> Predictions:
         bands=tuple(replace(b, lower=b.lower / scales, upper=b.upper / scales) for b in rows.bands),
         quantiles=tuple(replace(q, values=q.values / scales) for q in rows.quantiles),
     )
-
-
-def shortest_horizons(rows: Predictions) -> Ints | None:
-    """Where windows overlap, the rows up to the next cutoff: the others repeat their errors."""
-    time, horizon = rows.roles.time, rows.roles.horizon
-    if time is None or horizon is None:
-        return None
-    moments, distinct = pd.factorize(time.values, use_na_sentinel=False)
-    keys = series_codes(rows) * len(distinct) + moments
-    actuals = len(pd.unique(keys))
-    if len(rows) < OVERLAP * actuals:
-        return None
-    horizons, counts = np.unique(horizon.values, return_counts=True)
-    # As many horizons as it takes to forecast each actual about once.
-    last = max(int(np.searchsorted(np.cumsum(counts), actuals, side="right")) - 1, 0)
-    kept = np.flatnonzero(horizon.values <= horizons[last])
-    return kept if FEWEST_KEPT <= len(kept) < len(rows) else None

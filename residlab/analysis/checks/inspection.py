@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from residlab.analysis.backtest.scales import rescaled, series_scales, shortest_horizons
+from residlab.analysis.backtest.scales import rescaled, series_scales
 from residlab.analysis.checks.base import Check, Finding
 from residlab.analysis.fit.account import Account, fit_account
 from residlab.analysis.fit.flaws import Flaw, mean_flaws
@@ -19,6 +18,7 @@ from residlab.analysis.fit.headroom import Headroom, find_headroom
 from residlab.analysis.fit.least_squares import InSample
 from residlab.analysis.fit.rates import quantile_flaws
 from residlab.analysis.fit.sizes import CLEAR_P
+from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Smooth
 from residlab.table import Floats, Ints, Predictions
 
@@ -72,12 +72,14 @@ class Correctable:
 
 
 class Inspection:
-    def __init__(self, rows: Predictions, in_sample: InSample | None = None) -> None:
+    def __init__(
+        self, rows: Predictions, in_sample: InSample | None = None, shortest: Ints | None = None
+    ) -> None:
+        """`shortest` holds the rows with independent evidence, if windows overlap."""
         self.rows, self.in_sample = rows, in_sample
-        is_backtest = rows.roles.is_backtest
-        self.scales = series_scales(rows) if is_backtest else None
+        self.scales = series_scales(rows) if rows.roles.is_backtest else None
         self.scaled = rescaled(rows, self.scales)
-        self.shortest = shortest_horizons(rows) if is_backtest else None
+        self.shortest = shortest
         self._found: dict[str, Sequence[Finding]] = {}
 
     def findings(self, check: Check) -> Sequence[Finding]:
@@ -85,14 +87,14 @@ class Inspection:
             self._found[check.pattern] = check.find(self) if check.applies(self.rows) else ()
         return self._found[check.pattern]
 
-    @cached_property
+    @lazy
     def account(self) -> Account:
         """Of the rows that carry independent evidence, each series on its own scale."""
         return fit_account(
             self.scaled if self.shortest is None else self.scaled.take(self.shortest)
         )
 
-    @cached_property
+    @lazy
     def all_horizons(self) -> Account:
         return self.account if self.shortest is None else fit_account(self.scaled, only="horizon")
 
@@ -107,11 +109,11 @@ class Inspection:
             self.rows if is_all else self.rows.take(self.positions(np.arange(len(account.whole))))
         )
 
-    @cached_property
+    @lazy
     def _gains(self) -> Gains:
         return Gains(self.account)
 
-    @cached_property
+    @lazy
     def correctables(self) -> list[Correctable]:
         flaws = _flaws(self.account)
         if self.all_horizons is self.account:

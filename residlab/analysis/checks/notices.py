@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -64,7 +64,7 @@ def find_notices(inspection: Inspection, dependence: Dependence) -> Iterator[Not
     """`dependence` is that of all the rows' noise."""
     account = inspection.account
     sound = np.flatnonzero(account.weights > 0)
-    rows = inspection.unscaled(account).take(account.sample.positions[sound])
+    rows = replace(inspection.unscaled(account), features=()).take(account.sample.positions[sound])
     unit = typical_size(rows.actual)
     actual, predicted = in_units(rows.actual, unit), in_units(rows.predicted, unit)
     if np.ptp(actual) and np.ptp(predicted):

@@ -11,7 +11,16 @@ from itertools import combinations
 
 import numpy as np
 
-from residlab.analysis.stats.arrays import TINY, in_units, mean, standardised, typical_size
+from residlab.analysis.stats.arrays import (
+    TINY,
+    blocks,
+    glance,
+    in_units,
+    mean,
+    quantile,
+    standardised,
+    typical_miss,
+)
 from residlab.analysis.stats.rounding import precision
 from residlab.analysis.stats.splines import least_squares
 from residlab.table import Column, Fit, Floats, Predictions
@@ -23,6 +32,7 @@ COARSEST_ROUNDING = 0.1  # of the residuals' SD
 ROUNDING_LEEWAY = 2
 FEWEST_DIGITS = 3
 EXACT = 1e-6
+SOLVER_ERROR = 1e-3  # in a t statistic
 MOST_LEVELS, MOST_CROSSED = 60, 12
 MOST_CELLS = 50_000_000
 SPARE_ROWS = 2
@@ -31,11 +41,11 @@ Terms = dict[str, Floats]
 
 
 def rebuild_design(rows: Predictions) -> Fit | None:
-    unit = typical_size(rows.residual)
+    unit = typical_miss(rows)
+    if not rows.features or not _is_orthogonal_to_prediction(rows, unit):
+        return None
     weights = np.ones(len(rows)) if rows.weights is None else rows.weights / rows.weights.max()
     rebuilder = _Rebuilder(in_units(rows.residual, unit), in_units(rows.predicted, unit), weights)
-    if not rows.features or rebuilder.t(rebuilder.predicted) > NEARLY_ORTHOGONAL:
-        return None
     plain = rebuilder.orthogonal(_plain_terms(rows), {})
     terms = rebuilder.confirmed(plain)
     if terms is None:
@@ -47,6 +57,30 @@ def rebuild_design(rows: Predictions) -> Fit | None:
     ):
         return None
     return Fit(np.column_stack(list(terms.values())), tuple(terms), rows.weights, None, None)
+
+
+def _is_orthogonal_to_prediction(rows: Predictions, unit: float) -> bool:
+    """One quick pass, which all but very few other models fail."""
+    centre, products = quantile(glance(rows.predicted), 0.5), np.zeros((3, 3))
+    heaviest = None if rows.weights is None else rows.weights.max()
+    for part in blocks(len(rows)):
+        actual, predicted = rows.actual[part], rows.predicted[part]
+        terms = np.ones((3, len(actual)))
+        terms[1], terms[2] = in_units(predicted - centre, unit), in_units(actual - predicted, unit)
+        products += (
+            terms if rows.weights is None else terms * (rows.weights[part] / heaviest)
+        ) @ terms.T
+    weight, total = products[0, :2]
+    sd, rounding = math.sqrt(products[2, 2] / weight) + TINY, precision(rows.predicted)[1] / unit
+    for offset in (-total / weight, float(in_units(centre, unit))):  # with a constant, and without
+        term = np.array([offset, 1, 0])
+        spread = math.sqrt(max(term @ products @ term, 0) / weight) + TINY
+        t = abs(term @ products[2]) / weight * math.sqrt(len(rows)) / spread / sd
+        # Rounding adds noise to both sides, and the same noise, which correlates them.
+        explained = rounding * (1 / sd + 1 / spread + rounding * math.sqrt(len(rows)) / sd / spread)
+        if t <= min(ROUNDING_SDS * ROUNDING_LEEWAY * explained + SOLVER_ERROR, NEARLY_ORTHOGONAL):
+            return True
+    return False
 
 
 def _rounding_of(rows: Predictions, slopes: dict[str, float], unit: float) -> float:

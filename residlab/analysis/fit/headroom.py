@@ -134,15 +134,17 @@ def _codes(axis: Bins, count: int) -> Ints:
 def _linear(axes: Sequence[Bins], values: Floats, weights: Floats, fold: Fold) -> Floats:
     """Ridge regression on the numbers, and then shrunken means for each group."""
     rows, count = np.concatenate(fold), len(fold.train)
-    design = np.ones((1 + sum(isinstance(axis, RangeBins) for axis in axes), len(rows)))
+    # Single precision halves the time on wide tables, and the ridge keeps it safe.
+    design = np.ones((1 + sum(isinstance(a, RangeBins) for a in axes), len(rows)), np.float32)
     for i, axis in enumerate((axis for axis in axes if isinstance(axis, RangeBins)), 1):
         centres = np.append(axis.centres, 0)
         centres -= mean(centres, axis.counts)
         design[i] = (centres / math.sqrt(mean(centres**2, axis.counts) + TINY))[axis.codes[rows]]
     weight, target = weights[fold.train], values[fold.train]
-    root = design[:, :count] * np.sqrt(weight)
+    root = design[:, :count] * np.sqrt(weight, dtype=np.float32)
     gram = root @ root.T + RIDGE * np.eye(len(design))
-    fit = np.linalg.solve(gram, design[:, :count] @ (weight * target)) @ design
+    slopes = np.linalg.solve(gram, design[:, :count] @ (weight * target).astype(np.float32))
+    fit = (slopes.astype(np.float32) @ design).astype(float)
     for groups in (axis for axis in axes if isinstance(axis, GroupBins)):
         codes, left = groups.codes[rows], target - fit[:count]
         size, total = (sum_by(codes[:count], v, groups.size) for v in (weight, weight * left))

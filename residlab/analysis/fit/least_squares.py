@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 
 import numpy as np
 
+from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import TINY, typical_size
 from residlab.analysis.stats.distributions import t_tail
 from residlab.analysis.stats.tails import LEAST_DISTANCE
@@ -37,7 +37,7 @@ class InSample:
             self.root * rows.residual / self.unit if fit.pearson is None else fit.pearson
         )
 
-    @cached_property
+    @lazy
     def variance(self) -> float:
         return self.fit.dispersion or float(self.residual @ self.residual) / max(self.freedom, 1)
 
@@ -45,16 +45,16 @@ class InSample:
     def residual_standard_error(self) -> float | None:
         return math.sqrt(self.variance) * self.unit if self.fit.pearson is None else None
 
-    @cached_property
+    @lazy
     def _room(self) -> Floats:
         """NaN for a row that the fit goes through, whatever its value."""
         return np.where(self.leverage < FULL_LEVERAGE, 1 - self.leverage, np.nan)
 
-    @cached_property
+    @lazy
     def standardised(self) -> Floats:
         return self.residual / np.sqrt(max(self.variance, TINY) * self._room)
 
-    @cached_property
+    @lazy
     def studentized(self) -> Floats:
         """With the row itself left out of the variance. A GLM's are standardised only."""
         if self.fit.pearson is not None:
@@ -62,11 +62,11 @@ class InSample:
         left = np.maximum(self.freedom - self.standardised**2, 1e-12)
         return self.standardised * np.sqrt(max(self.freedom - 1, 0) / left)
 
-    @cached_property
+    @lazy
     def cooks_distance(self) -> Floats:
         return self.standardised**2 * self.leverage / self._room / self.parameters
 
-    @cached_property
+    @lazy
     def left_out(self) -> Floats:
         """Each row's prediction by a fit to the others."""
         return self.rows.actual - self.rows.residual / np.nan_to_num(self._room, nan=1)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.fit.discreteness import Discreteness
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.fit.spread import Spread, SpreadCurve, fit_spread, fit_spread_curve
+from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.bins import Bins, RangeBins
 from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats import tails
@@ -154,7 +154,7 @@ class NoiseMeter:
         sd = noise.along_prediction.at(rows) * self._wildness(rows, noise.along_prediction)
         return np.maximum(math.prod((f.at(rows) for f in noise.factors), start=sd), self.least_sd)
 
-    @cached_property
+    @lazy
     def _top(self) -> float:
         share = max(TOP_SHARE, TOP_ROWS / len(self.residual))
         return float(quantile(self.sample.rows.predicted, 1 - share))

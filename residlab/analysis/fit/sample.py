@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.fit.screening import Screened, screen
+from residlab.analysis.lazy import lazy
+from residlab.analysis.parallel import for_each
 from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins, column_bins
 from residlab.analysis.slices.slice import Along, Slice
 from residlab.analysis.stats.arrays import (
@@ -52,12 +53,10 @@ class Sample:
         self.neighbours = Neighbours(rows)
         self.screened = screened or screen(rows, self.neighbours.sorted_by_outcome)
         self.prediction = RangeBins.of(Along("prediction"), rows.predicted)
-        self.columns = [
-            axis
-            for column, in_full in zip(rows.features, whole.features, strict=True)
-            if column.name in self.screened.usable
-            for axis in column_bins(column, rows, in_full)
-        ]
+        pairs = zip(rows.features, whole.features, strict=True)
+        usable = [pair for pair in pairs if pair[0].name in self.screened.usable]
+        binned = for_each(lambda pair: [*column_bins(pair[0], rows, pair[1])], usable, len(rows))
+        self.columns = [axis for axes in binned for axis in axes]
 
     def _drawn(self, strata: Sequence[Ints]) -> tuple[Ints, Floats]:
         """With some rows of each stratum, which an even draw would miss or barely touch."""
@@ -82,32 +81,32 @@ class Sample:
     def importance_of(self, rows: Predictions) -> Floats:
         return np.ones(len(rows)) if rows.weights is None else rows.weights / self._mean_weight
 
-    @cached_property
+    @lazy
     def _mean_weight(self) -> float:
         assert self.rows.weights is not None
         largest = self.rows.weights.max()
         return mean(self.rows.weights / largest, self.stands_for) * largest
 
-    @cached_property
+    @lazy
     def has_many_series(self) -> bool:
         series = self.whole.roles.series
         return series is not None and bool(np.ptp(series.values))
 
-    @cached_property
+    @lazy
     def is_amount(self) -> bool:
         """Whether the target is never negative, so that actual over predicted means something."""
         return bool(self.whole.actual.min() >= 0 < self.rows.actual.max())
 
-    @cached_property
+    @lazy
     def is_sparse(self) -> bool:
         return self.is_amount and bool(np.mean(self.rows.actual == 0) > SPARSE)
 
-    @cached_property
+    @lazy
     def has_ratios(self) -> bool:
         """Whether an effect may be a share of the prediction."""
         return self.is_amount and bool(quantile(glance(self.amount), 1 - MOSTLY) > 0)
 
-    @cached_property
+    @lazy
     def least_amount(self) -> float:
         return LEAST_AMOUNT * typical_size(self.amount)
 
@@ -118,21 +117,21 @@ class Sample:
         amount = self.amount if rows is None else in_units(rows.predicted, self.unit)
         return np.maximum(amount, self.least_amount)
 
-    @cached_property
+    @lazy
     def follower(self) -> RangeBins | None:
         """The column that the prediction follows. To search both would be to search one twice."""
         name = None if self.has_many_series else self.screened.follower
         twins = (axis for axis in self.columns if axis.subject == (name, ""))
         return next((axis for axis in twins if isinstance(axis, RangeBins)), None)
 
-    @cached_property
+    @lazy
     def axes(self) -> list[Bins]:
         """Across series of different sizes, the prediction would only stand for the series."""
         twin = self.follower and self.follower.subject
         varies = self.prediction.size > 2 and not self.has_many_series
         return [self.prediction] * varies + [a for a in self.columns if a.subject != twin]
 
-    @cached_property
+    @lazy
     def row_order(self) -> RangeBins | None:
         """Where nothing else tells time, the order of the file may."""
         roles = self.rows.roles

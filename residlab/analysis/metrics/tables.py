@@ -11,13 +11,15 @@ import pandas as pd
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.bins import FEW_VALUES
 from residlab.analysis.slices.slice import Along, Condition
-from residlab.analysis.stats.arrays import TINY, glance, quantile, sum_by
+from residlab.analysis.stats.arrays import TINY, glance, quantile, sums_by
 from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import Column, Floats, Ints
 
 RANGES = 5
 PRIOR_ROWS = 10
+# The terms that are summed for each part, in order.
+_ONE, _MISS, _SIZE, _SQUARE, _FOURTH, _AMOUNT, _AMOUNT_BY_MISS, _AMOUNT_SQUARED = range(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,44 +98,55 @@ def score_table(
     parts: Partition, scores: Scores, dependence: Sequence[Dependence] = ()
 ) -> ScoreTable:
     """`dependence` is that of the misses' signs and of their sizes."""
-    codes, weights = parts.codes, scores.weights
-    rows = np.bincount(codes)
+    codes, weights, unit = parts.codes, scores.weights, scores.unit
+    rows, has_ratio = np.bincount(codes), scores.ratio >= 0
 
-    def total(values: Floats, power: int = 1) -> Floats:
-        return sum_by(codes, values if weights is None else values * weights**power)
+    def sums(power: int) -> Floats:
+        def terms(part: slice) -> list[Floats]:
+            miss = scores.miss(part)
+            square = miss * miss
+            plain = [np.ones(len(miss)), miss, np.abs(miss), square, square * square]
+            if has_ratio:
+                amount = scores.predicted[part] / unit
+                plain += [amount, amount * miss, amount * amount]
+            return plain if weights is None else [term * weights[part] ** power for term in plain]
 
-    weight, weight_squared = (total(np.ones(len(codes)), power) for power in (1, 2))
-    effective = weight**2 / np.maximum(weight_squared, TINY)
+        with np.errstate(all="ignore"):
+            return sums_by(codes, len(rows), terms)
+
+    # Means come from the sums by weight, and their errors from those by squared weight.
+    once = sums(1)
+    twice = once if weights is None else sums(2)
+    effective = once[_ONE] ** 2 / np.maximum(twice[_ONE], TINY)
     counts, count = np.unique(np.rint(effective), return_inverse=True)
     t = np.where(counts > 1, t_quantile(np.maximum(counts - 1, 1)), np.nan)[count]
     t *= np.sqrt(effective / np.maximum(effective - 1, TINY))
     contrast = np.cos(codes) if any(each.links for each in dependence) else None
     of_sign, of_size = [np.sqrt(each.inflation(contrast).factor) for each in dependence] or [1, 1]
 
-    def estimate(top: Floats, bottom: Floats | None, widening: float) -> tuple[Floats, Floats]:
-        base = weight if bottom is None else total(bottom)
-        base = np.where(base > 0, base, np.nan)
-        value = total(top) / base
-        away = top - value[codes] * (1 if bottom is None else bottom)
-        return value, t * widening * np.sqrt(total(away * away, 2)) / base
+    def estimate(top: int, bottom: int, squares: tuple[int, int, int]) -> tuple[Floats, Floats]:
+        """A ratio of two sums. `squares` are top², top × bottom and bottom²."""
+        base = np.where(once[bottom] > 0, once[bottom], np.nan)
+        value = once[top] / base
+        of_top, crossed, of_bottom = twice[list(squares)]
+        scatter = np.maximum(of_top - 2 * value * crossed + value * value * of_bottom, 0)
+        return value, t * (of_sign if top == _MISS else of_size) * np.sqrt(scatter) / base
 
     def positive(value: Floats, margin: Floats, power: float, unit: float) -> Estimate:
         ends = value, value * np.exp(-margin / np.maximum(value, TINY)), value + margin
         return Estimate(*(end**power * unit for end in ends))
 
-    miss, unit = scores.miss(slice(None)), scores.unit
-    bias, margin = estimate(miss, None, of_sign)
     with np.errstate(all="ignore"):
+        bias, margin = estimate(_MISS, _ONE, (_SQUARE, _MISS, _ONE))
         ratio = None
-        if scores.ratio >= 0:
-            ratio = positive(
-                *estimate(scores.actual / unit, scores.predicted / unit, of_sign), 1, 1
-            )
+        if has_ratio:
+            excess, leeway = estimate(_MISS, _AMOUNT, (_SQUARE, _AMOUNT_BY_MISS, _AMOUNT_SQUARED))
+            ratio = positive(np.maximum(1 + excess, 0), leeway, 1, 1)
         return ScoreTable(
             parts.take(range(len(rows))),
             rows,
-            positive(*estimate(np.abs(miss), None, of_size), 1, unit),
-            positive(*estimate(miss * miss, None, of_size), 0.5, unit),
+            positive(*estimate(_SIZE, _ONE, (_SQUARE, _SIZE, _ONE)), 1, unit),
+            positive(*estimate(_SQUARE, _ONE, (_FOURTH, _SQUARE, _ONE)), 0.5, unit),
             Estimate(bias * unit, (bias - margin) * unit, (bias + margin) * unit),
             ratio,
         )

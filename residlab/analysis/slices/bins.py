@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.slice import Along, Condition, Role
 from residlab.analysis.stats.arrays import sum_by
 from residlab.analysis.stats.splines import Shape, shapes_for
@@ -48,12 +48,12 @@ class Bins:
         is_main_view = role in ("number", "category", "date", "time", "horizon") and self.size > 2
         return self.along.column, "" if is_main_view else role
 
-    @cached_property
+    @lazy
     def memo(self) -> dict[Any, Any]:
         """Room for others' work that depends on these bins alone."""
         return {}
 
-    @cached_property
+    @lazy
     def counts(self) -> Floats:
         return self.total(None)
 
@@ -118,16 +118,16 @@ class RangeBins(Bins):
     def of(cls, along: Along, values: NDArray[Any]) -> RangeBins:
         values = values.astype(float, copy=False)
         starts = _starts(values, exact=along.role != "number")
-        codes = np.searchsorted(np.append(starts, np.nan), values, side="right") - 1
+        codes = _bin_of(values, starts)
         return cls(along, values, codes, len(starts) + 1, starts)
 
-    @cached_property
+    @lazy
     def ranks(self) -> Floats:
         """Each bin's place among the rows, from 0 to 1."""
         counts = self.counts[:-1]
         return (np.cumsum(counts) - counts / 2) / counts.sum()
 
-    @cached_property
+    @lazy
     def _scale(self) -> tuple[float, float]:
         at = np.minimum(np.searchsorted(self.ranks, [0.1, 0.5, 0.9]), self.size - 2)
         low, middle, high = self.starts[at]
@@ -145,16 +145,16 @@ class RangeBins(Bins):
     def places(self, rows: Predictions | None = None) -> Floats:
         return self._places if rows is None else self.place(self.read(rows))
 
-    @cached_property
+    @lazy
     def _places(self) -> Floats:
         return self.place(self.values)
 
-    @cached_property
+    @lazy
     def centres(self) -> Floats:
         """The mean place in each bin."""
         return self.total(self._places)[:-1] / self.counts[:-1]
 
-    @cached_property
+    @lazy
     def coarse(self) -> Ints:
         """Each row's place among few enough bins to read; missing values come last."""
         wanted = int(np.clip(np.sqrt(len(self.codes)) / 1.5, *READABLE_BINS))
@@ -166,7 +166,7 @@ class RangeBins(Bins):
         """As a place."""
         return np.interp(share, self.ranks, self.centres)
 
-    @cached_property
+    @lazy
     def shapes(self) -> list[tuple[Shape, Floats]]:
         """The line and the bends that these rows can bear, each with its basis at the centres."""
         origin = None if self.along.is_time else float(self.place(0.0))
@@ -178,6 +178,15 @@ class RangeBins(Bins):
         low = float(self.starts[first]) if first else None
         high = float(np.nextafter(self.starts[stop], -np.inf)) if stop < self.size - 1 else None
         return Condition(self.along, low=low, high=high)
+
+
+def _bin_of(values: Floats, starts: Floats) -> Ints:
+    """Counting the starts that a value has passed is several times as fast as a binary search."""
+    passed = np.zeros(len(values), np.uint8)
+    for start in starts[1:]:
+        passed += (values >= start).view(np.uint8)
+    passed[np.isnan(values)] = len(starts)
+    return passed.astype(np.intp)
 
 
 def differs_from_last(ordered: Floats) -> Mask:

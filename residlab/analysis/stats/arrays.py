@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from residlab.table import Floats, Ints, Mask
+from residlab.table import Floats, Ints, Mask, Predictions
 
 TINY = 1e-300  # a divisor in place of zero
 BLOCK = 1 << 15  # temporaries of this many rows stay in the processor's cache
@@ -53,6 +54,15 @@ def sum_by(codes: Ints, values: Floats | Mask | None, size: int = 0) -> Floats:
     return np.bincount(codes, values, size).astype(float, copy=False)
 
 
+def sums_by(codes: Ints, size: int, terms: Callable[[slice], Sequence[Floats]]) -> Floats:
+    """The sums of several terms, which are worked out block by block."""
+    totals = (
+        np.array([np.bincount(codes[part], term, size) for term in terms(part)])
+        for part in blocks(len(codes), max(BLOCK, 4 * size))
+    )
+    return functools.reduce(np.add, totals)
+
+
 def mean_by(codes: Ints, values: Floats | Mask, weights: Floats, size: int = 0) -> Floats:
     return sum_by(codes, values * weights, size) / np.maximum(sum_by(codes, weights, size), TINY)
 
@@ -63,10 +73,15 @@ def blocks(rows: int, size: int = BLOCK) -> Iterator[slice]:
 
 def spread_positions(rows: int, most: int) -> Ints:
     """One row from each stretch, at random so that no cycle in the file is favoured."""
-    if rows <= most:
-        return np.arange(rows)
+    return np.arange(rows) if rows <= most else _drawn(rows, most)
+
+
+@functools.lru_cache(16)
+def _drawn(rows: int, most: int) -> Ints:
     starts = np.arange(most + 1) * rows // most
-    return np.random.default_rng(0).integers(starts[:-1], starts[1:])
+    positions = np.random.default_rng(0).integers(starts[:-1], starts[1:])
+    positions.flags.writeable = False
+    return positions
 
 
 def glance(values: NDArray[Any], most: int = 4096) -> NDArray[Any]:
@@ -84,6 +99,12 @@ def typical_size(values: Floats) -> float:
     sizes = np.abs(glance(values))
     sizes = sizes[sizes > 0] if sizes.any() else np.abs(values[values != 0])
     return float(quantile(sizes, 0.5)) if len(sizes) else 1.0
+
+
+def typical_miss(rows: Predictions) -> float:
+    """The same of the residuals, without working out all of them unless most are zero."""
+    some = glance(rows.actual) - glance(rows.predicted)
+    return typical_size(some if some.any() else rows.residual)
 
 
 def in_units(values: Floats, unit: float | Floats) -> Floats:

@@ -11,11 +11,11 @@ import math
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import (
     TINY,
     is_sorted,
@@ -63,11 +63,11 @@ class Clustering:
         means = self.sums(values[self.rows]) / np.sqrt(self.sizes)
         return float(means @ means) * (1 - autocorrelation(means) ** 2)
 
-    @cached_property
+    @lazy
     def sizes(self) -> Floats:
         return np.ones(1) if self.codes is None else np.maximum(sum_by(self.codes, None), 1)
 
-    @cached_property
+    @lazy
     def size(self) -> float:
         """Of the cluster that a random row is in."""
         return float(self.sizes @ self.sizes / self.sizes.sum())
