@@ -200,5 +200,6 @@ def _cautions(result: ModelResult, few: tuple[int, float] | None) -> Iterator[No
     bounds: list[BandScore | QuantileScore] = [*result.bands, *result.quantiles]
     if crossed := max((each.crossed for each in bounds), default=0):
         yield Notice("crossed", count=crossed)
-    if few and not result.assessment.outliers_dominate:
+    # Across series of different sizes, that would only say which are large.
+    if few and not result.assessment.outliers_dominate and not result.views.scaled:
         yield Notice("concentrated", few[1], count=few[0])

@@ -18,7 +18,8 @@ LISTED, DRAWN = 5, 4
 MOST_POINTS = 150
 FEWEST_COMPARED = 5
 # A forecast echoes the last value if it lies this near to it, as a share of its own miss.
-ECHO = 0.5
+ECHO, IDENTICAL = 0.5, 1e-3
+SEASONAL = 0.2  # a correlation
 NO_SKILL = 0.98  # of the benchmark's RMSE
 MOST_LAGS, ROWS_A_LAG, MOST_CORRELATED_ROWS = 56, 4, 50_000
 # The usual cycle, in periods, for a period of up to so many days.
@@ -70,6 +71,14 @@ class Autocorrelation:
     limit: float  # that chance stays within, 95 times in 100
     season: int | None
     expected_lags: int  # forecasts of one window share their errors this far
+
+    @property
+    def has_season(self) -> bool:
+        """Whether the seasonal lag stands out from chance, and from the lags just before it."""
+        if self.season is None:
+            return False
+        before = self.values[self.season // 2 : self.season - 1].min()
+        return bool(self.values[self.season - 1] - max(before, 0) > max(2 * self.limit, SEASONAL))
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +191,7 @@ def _skill(
         series=int(np.count_nonzero(compared)),
         rows=int(np.count_nonzero(known)),
         echoes=bool(distance < ECHO),
-        is_benchmark=bool(distance < 1e-3),
+        is_benchmark=name is None and bool(distance < IDENTICAL),
         knows_cutoff=rows.roles.cutoff is not None,
     )
     return skill, ratios

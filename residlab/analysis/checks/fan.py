@@ -95,7 +95,7 @@ def _as_observed(found: Unevenness, observer: Observer) -> Fan:
     else:
         assert not isinstance(effect, Smooth)
         where, evidence = observer.locate(effect)
-        if isinstance(evidence, Groups) and isinstance(effect, Levels) and not effect.picked:
+        if isinstance(evidence, Groups) and isinstance(effect, Levels):
             where, evidence = _widest_only(where, evidence)
         inside, outside = observer.inside(where.mask(sample.rows))
         is_wider = inside > (outside or 0)

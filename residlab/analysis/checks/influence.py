@@ -17,6 +17,7 @@ from residlab.table import Floats, Ints
 # Cook's distance, with the row left out of the variance. At 0.5 the coefficients move to about
 # the edge of their 50% confidence region.
 INFLUENTIAL, ACCOMPLICE = 0.5, 0.3
+PLAINLY_INFLUENTIAL, FAR_ROWS = 1.0, 6  # few rows of any design lie far enough out to reach that
 ALPHA = 0.06  # that a sound fit of this design gives any row so large a distance
 MOST_SHARE, MOST_ROWS = 0.1, 10
 NEGLIGIBLE = 0.02  # not even a group of such rows steers the fit
@@ -124,11 +125,12 @@ def _deletions(fit: InSample) -> Iterator[tuple[int, float, float]]:
         row = int(distance.argmax())
         if distance[row] < NEGLIGIBLE:
             return
-        chance = (
-            2 * t_tail(np.sqrt(distance[row] / reach[kept]), freedom).sum()
-            if distance[row] > INFLUENTIAL
-            else 1
-        )
+        chance = 1.0
+        if distance[row] > INFLUENTIAL:
+            each = 2 * t_tail(np.sqrt(distance[row] / reach), freedom)
+            # A row that is plainly off is not excused by what another, far out, might have done.
+            is_plain = distance[row] > PLAINLY_INFLUENTIAL and not step
+            chance = min(each[kept].sum(), each[row] * FAR_ROWS if is_plain else 1)
         yield row, float(distance[row]), float(chance) * (step + 1) ** 2
         direction = inverse @ basis[row]
         cross = basis @ direction

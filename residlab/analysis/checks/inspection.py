@@ -17,15 +17,18 @@ from residlab.analysis.fit.gain import Gains
 from residlab.analysis.fit.headroom import Headroom, find_headroom
 from residlab.analysis.fit.least_squares import InSample
 from residlab.analysis.fit.rates import quantile_flaws
-from residlab.analysis.fit.sizes import CLEAR_P
+from residlab.analysis.fit.sizes import CLEAR_P, OVERWHELMING_P
 from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Smooth
+from residlab.analysis.stats.arrays import TINY, mean
 from residlab.table import Floats, Ints, Predictions
 
 # A trend that buys less than this, and is not large as a share either, is not in plain view.
 NEGLIGIBLE_GAIN = 0.005
 CLEAR_GAIN = 0.06  # is what a clear trend buys in even noise
+PROVEN_GAIN, ROWS_TO_PROVE = 0.15, 200  # out of sample, which is evidence of its own
 SYMPTOM = 0.4
+MISPLACED = 0.25  # the gain that it is worth to put the whole of a total in the wrong rows
 FEWEST_OUTLIERS_TO_LEARN = 10
 
 
@@ -57,7 +60,14 @@ class Correctable:
         is_cause = (
             self.flaw.relative if effect is None else self.account.sample.columns_of(effect.axes)
         )
-        return max(self.gain, self.flaw.reach) * (1 if is_cause else SYMPTOM)
+        worth = max(self.gain, self.flaw.reach)
+        sample, weights = self.account.sample, self.account.weights
+        if sample.is_sparse and self.as_ratio:  # whose noise no correction can dent
+            total = mean(sample.amount + sample.residual, weights)
+            worth = max(
+                worth, MISPLACED * mean(np.abs(self.correction), weights) / max(total, TINY)
+            )
+        return worth * (1 if is_cause else SYMPTOM)
 
     @property
     def as_ratio(self) -> bool:
@@ -151,7 +161,9 @@ def _priced(gains: Gains, flaws: list[Flaw]) -> list[Correctable]:
             and flaw.size.against_noise > flaw.size.against_amount
         )
         gain = gains.gain(correction)
-        buys_much = max(gain, flaw.reach) >= CLEAR_GAIN and flaw.log_p < math.log(CLEAR_P)
+        is_proven = gain >= PROVEN_GAIN and len(correction) >= ROWS_TO_PROVE
+        is_sure = flaw.log_p < math.log(OVERWHELMING_P if is_proven else CLEAR_P)
+        buys_much = max(gain, flaw.reach) >= CLEAR_GAIN and is_sure
         is_clear = (flaw.is_clear and not is_faint) or buys_much
         priced.append(Correctable(gains.account, flaw, correction, gain, is_clear))
     return priced

@@ -69,7 +69,9 @@ def find_notices(inspection: Inspection, dependence: Dependence) -> Iterator[Not
     actual, predicted = in_units(rows.actual, unit), in_units(rows.predicted, unit)
     if np.ptp(actual) and np.ptp(predicted):
         mix_up = _logged(rows) or _other_scale(actual, predicted) or _out_of_step(inspection.rows)
-        if cause := mix_up or _unrelated(actual, predicted) or _swapped(actual, predicted):
+        # A forecast's time and series pair its rows, however little it foresees.
+        unpaired = None if rows.roles.is_backtest else _unrelated(actual, predicted)
+        if cause := mix_up or unpaired or _swapped(actual, predicted):
             yield cause
         if mix_up:
             return
@@ -224,7 +226,7 @@ def _two_peaks(account: Account) -> Iterator[Notice]:
 def _median(account: Account) -> Iterator[Notice]:
     """As many misses on each side, and yet a mean that is off zero."""
     sample, weights = account.sample, account.weights
-    if sample.rows.objective.loss != "rmse":
+    if sample.rows.objective.loss != "rmse" or not np.ptp(account.whole.predicted):
         return
     residual, rows = sample.residual, weights.sum() ** 2 / (weights @ weights)
     error = math.sqrt(account.dependence.inflation().factor / min(rows, len(weights)))

@@ -119,8 +119,14 @@ def _overlooked(account: Account) -> list[Ints]:
     """Groups that are off but rare, and rows that may lie just across the edge of a range."""
     rare = account.sample.rare_groups(account.search.axes, account.z, account.dependence)
     strata: list[Ints] = [np.flatnonzero(where.mask(account.whole)) for where in rare]
-    has_edges = any(
-        isinstance(term.effect, Region) and term.size.against_noise > WINSOR / 2
-        for term in account.terms
-    )
-    return strata + [np.flatnonzero(account.outlying)] * int(has_edges and account.outlying.any())
+    steps = (t.effect for t in account.terms if t.size.against_noise > WINSOR / 2)
+    for region in (each for each in steps if isinstance(each, Region) and account.outlying.any()):
+        for axis, where in zip(region.axes, region.conditions, strict=True):
+            for edge in (edge for edge in (where.low, where.high) if edge is not None):
+                values, seen = axis.read(account.whole), axis.values
+                low, high = (
+                    seen[seen < edge].max(initial=-np.inf),
+                    seen[seen > edge].min(initial=np.inf),
+                )
+                strata.append(np.flatnonzero((values > low) & (values < high)))
+    return strata

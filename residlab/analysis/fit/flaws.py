@@ -28,6 +28,8 @@ from residlab.analysis.stats.splines import least_squares
 from residlab.table import Floats
 
 ALPHA_LEVEL = 0.001
+# So many SDs put nearly every row on one side. Few independent rows can prove no more than this.
+PLAIN_LEVEL, ALPHA_PLAIN_LEVEL = 1.5, 0.01
 # Of the whole error, which may be far larger than the noise that is left.
 LEAST_SHARE_OF_TREND, LEAST_SHARE_OF_SHIFT = 0.08, 0.2
 # How much of an effect the residuals must show unaided: by precision, and with all rows alike.
@@ -37,7 +39,8 @@ NEARLY_ALL = 0.9  # the share of the rows that a lean must reach
 MOST_OF_IT = 0.7  # the share of the trend that a lean must explain, if a bend touches zero
 LEAST_OF_IT = 0.2  # of the mean trend
 SAME_LINE = 0.9  # a correlation
-FACTOR_EXPLAINS = 0.85  # of a tilt, to take its place
+# To take a tilt's place, a factor may leave this share of it, and so many SDs of the noise.
+MOST_UNEXPLAINED, MOST_LEFT = 0.15, 0.7
 OFF_CENTRE = 0.1
 FACTOR_MARGIN = 4  # the χ² by which a factor must beat an offset
 
@@ -190,7 +193,8 @@ def _level(account: Account, flaws: list[Flaw]) -> Flaw | None:
     statistic = unskewed(t_squared / inflation.factor, skew)
     log_p = log_tail(statistic * (rows - 1) / rows, 1, min(rows - 1, inflation.freedom))
     is_noticeable = rms(level * shape, weights) >= LEAST_SHARE_OF_TREND * rms(residual, weights)
-    holds = size.is_large and log_p < math.log(ALPHA_LEVEL)
+    alpha = ALPHA_PLAIN_LEVEL if size.against_noise > PLAIN_LEVEL else ALPHA_LEVEL
+    holds = size.is_large and log_p < math.log(alpha)
     return (
         Flaw(None, "level", relative, log_p, size)
         if holds and (relative or is_noticeable)
@@ -204,7 +208,8 @@ def _is_factor(account: Account) -> bool:
     if sample.prediction.size <= 2:
         return False
     weights, residual, amount = noise.weights * noise.inlier, sample.residual, sample.amount
-    variance = max(float(weights @ noise.left**2) / np.count_nonzero(weights), TINY)
+    rows = int(np.count_nonzero(weights))
+    variance = max(float(weights @ noise.left**2) / rows, TINY)
 
     def explained(shape: Floats) -> float:
         return (
@@ -225,5 +230,5 @@ def _is_factor(account: Account) -> bool:
         is_off_centre
         and is_sensible
         and by_factor > by_offset + margin
-        and by_factor + margin >= FACTOR_EXPLAINS * by_line
+        and by_line - by_factor - margin <= min(MOST_UNEXPLAINED * by_line, MOST_LEFT**2 * rows)
     )

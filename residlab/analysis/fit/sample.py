@@ -9,7 +9,13 @@ import numpy as np
 from residlab.analysis.fit.screening import Screened, screen
 from residlab.analysis.lazy import lazy
 from residlab.analysis.parallel import for_each
-from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins, column_bins
+from residlab.analysis.slices.bins import (
+    Bins,
+    GroupBins,
+    RangeBins,
+    column_bins,
+    without_repeated_cycles,
+)
 from residlab.analysis.slices.slice import Along, Slice
 from residlab.analysis.stats.arrays import (
     glance,
@@ -26,7 +32,7 @@ from residlab.table import Floats, Ints, Predictions
 
 SAMPLE_ROWS = 50_000
 MOST_UNSAMPLED = 60_000
-ROWS_OF_A_STRATUM = 200
+SCARCE_ROWS, MOST_OF_A_STRATUM = 200, 1_000
 FEWEST_SERIES_DRAWN = 30  # with longer series than that allows, rows are drawn singly
 LEAST_AMOUNT = 0.05  # of the typical prediction; less would make a ratio meaningless
 RARE_GROUPS, FURTHEST_Z, LEAST_SHIFT = 20, 3, 0.35
@@ -56,7 +62,7 @@ class Sample:
         pairs = zip(rows.features, whole.features, strict=True)
         usable = [pair for pair in pairs if pair[0].name in self.screened.usable]
         binned = for_each(lambda pair: [*column_bins(pair[0], rows, pair[1])], usable, len(rows))
-        self.columns = [axis for axes in binned for axis in axes]
+        self.columns = without_repeated_cycles([axis for axes in binned for axis in axes])
 
     def _drawn(self, strata: Sequence[Ints]) -> tuple[Ints, Floats]:
         """With some rows of each stratum, which an even draw would miss or barely touch."""
@@ -68,7 +74,7 @@ class Sample:
         extremes = np.flatnonzero((whole.predicted < seen.min()) | (whole.predicted > seen.max()))
         stands_for = np.full(len(positions), count / len(positions))
         for stratum in filter(len, [extremes, *strata] if not self.has_many_series else strata):
-            taken = stratum[:: -(-len(stratum) // ROWS_OF_A_STRATUM)]
+            taken = stratum[:: -(-len(stratum) // MOST_OF_A_STRATUM)]
             others = ~np.isin(positions, stratum)
             positions = np.concatenate([positions[others], taken])
             stands_for = np.append(stands_for[others], [len(stratum) / len(taken)] * len(taken))
@@ -143,7 +149,7 @@ class Sample:
         """That the sample holds few of, and that the whole table's z scores show to be off."""
         suspects, clipped = [], None
         for axis in axes:
-            scarce = axis.counts < ROWS_OF_A_STRATUM
+            scarce = axis.counts < SCARCE_ROWS
             if not isinstance(axis, GroupBins) or (axis.size > 2 and not scarce[:-1].any()):
                 continue
             clipped = z.clip(-FURTHEST_Z, FURTHEST_Z) if clipped is None else clipped
@@ -151,7 +157,7 @@ class Sample:
             counts = sum_by(codes, None, axis.size)
             means = sum_by(codes, clipped, axis.size) / np.maximum(counts, 1)
             means -= mean(means, counts)
-            evidence = means**2 * counts / dependence.inflation(np.cos(axis.codes)).factor
+            evidence = means**2 * counts / dependence.among(axis.codes).factor
             evidence *= scarce & (np.abs(means) > LEAST_SHIFT)
             for level in np.argsort(-evidence)[:RARE_GROUPS]:
                 if evidence[level] > 2 * np.log(axis.size) + SUSPICIOUS:

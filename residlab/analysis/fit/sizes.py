@@ -35,6 +35,7 @@ PEAKS = ((0.6, 0.02, 60), (2.0, 0.0005, 8))
 CLEAR_P = 1e-5
 # An effect that dwarfs the noise needs less evidence to be clear, or few rows could never show one.
 OVERWHELMING = {"level": 1.0, "line": 1.5, "bend": 1.5, "groups": 1.5}
+OVERWHELMING_AMOUNT = 1.5  # four times the prediction, or a quarter of it
 OVERWHELMING_P = 1e-3
 
 
@@ -54,6 +55,7 @@ class Size:
 
     def is_clear(self, log_p: float) -> bool:
         dwarfs = self.against_noise >= OVERWHELMING.get(self.form, math.inf)
+        dwarfs |= self.against_amount >= OVERWHELMING_AMOUNT
         is_sure = log_p < math.log(OVERWHELMING_P if dwarfs else CLEAR_P)
         return is_sure and self.value >= THRESHOLDS[self.form][1]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ PRIOR_ROWS = 10  # of the usual variance, that each group starts with
 LEAST_DISPERSION = 1.5  # the variance of squared normal noise is 2
 SCORING_STEPS, STEP_SIZE, LONGEST_STEP = 12, 0.8, 6
 LARGEST_LOG = 60.0
+LEEWAY = 2  # times the largest variance of a bin, which a shape may not swing beyond
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +81,14 @@ def fit_spread_curve(
     for _ in range(SCORING_STEPS):
         step = np.minimum(variance * np.exp(-logs.clip(-LARGEST_LOG)) - 1, LONGEST_STEP)
         logs = (smoothers @ (logs + STEP_SIZE * step)[:, :, None])[:, :, 0]
-    logs = logs.clip(-LARGEST_LOG, LARGEST_LOG)
+    logs = logs.clip(-LARGEST_LOG, math.log(LEEWAY * variance.max()))
     deviance = 2 * (variance * np.exp(-logs) + logs) @ counts
 
     closest = np.ones(axis.size)
     closest[:-1][held] = np.exp(logs[deviance.argmin()])
-    dispersion = max(float((squares / usual / closest[axis.codes])[used].var()), LEAST_DISPERSION)
+    dispersion = max(
+        float((squares[used] / usual / closest[axis.codes[used]]).var()), LEAST_DISPERSION
+    )
     # Leaving a constant spread costs extra, most of all on few rows.
     price = dfs + (0.6 + 2 * FEWEST_ROWS / counts.sum()) * (dfs > 0)
     cost = deviance / (dispersion * inflation) + PRICE_OF_A_COEFFICIENT * price

@@ -121,8 +121,7 @@ def score_table(
     counts, count = np.unique(np.rint(effective), return_inverse=True)
     t = np.where(counts > 1, t_quantile(np.maximum(counts - 1, 1)), np.nan)[count]
     t *= np.sqrt(effective / np.maximum(effective - 1, TINY))
-    contrast = np.cos(codes) if any(each.links for each in dependence) else None
-    of_sign, of_size = [np.sqrt(each.inflation(contrast).factor) for each in dependence] or [1, 1]
+    of_sign, of_size = [np.sqrt(each.among(codes).factor) for each in dependence] or [1, 1]
 
     def estimate(top: int, bottom: int, squares: tuple[int, int, int]) -> tuple[Floats, Floats]:
         """A ratio of two sums. `squares` are top², top × bottom and bottom²."""
@@ -142,11 +141,13 @@ def score_table(
         if has_ratio:
             excess, leeway = estimate(_MISS, _AMOUNT, (_SQUARE, _AMOUNT_BY_MISS, _AMOUNT_SQUARED))
             ratio = positive(np.maximum(1 + excess, 0), leeway, 1, 1)
+        mae = positive(*estimate(_SIZE, _ONE, (_SQUARE, _SIZE, _ONE)), 1, unit)
+        rmse = positive(*estimate(_SQUARE, _ONE, (_FOURTH, _SQUARE, _ONE)), 0.5, unit)
         return ScoreTable(
             parts.take(range(len(rows))),
             rows,
-            positive(*estimate(_SIZE, _ONE, (_SQUARE, _SIZE, _ONE)), 1, unit),
-            positive(*estimate(_SQUARE, _ONE, (_FOURTH, _SQUARE, _ONE)), 0.5, unit),
+            mae,
+            Estimate(rmse.value, np.maximum(rmse.low, mae.low), np.maximum(rmse.high, mae.high)),
             Estimate(bias * unit, (bias - margin) * unit, (bias + margin) * unit),
             ratio,
         )

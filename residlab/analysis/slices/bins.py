@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from residlab.analysis.lazy import lazy
-from residlab.analysis.slices.slice import Along, Condition, Role
+from residlab.analysis.slices.slice import CYCLES, Along, Condition, Role
 from residlab.analysis.stats.arrays import sum_by
 from residlab.analysis.stats.splines import Shape, shapes_for
 from residlab.table import DAY, Column, Floats, Ints, Mask, Predictions
@@ -209,7 +209,10 @@ def _starts(values: Floats, exact: bool) -> Floats:
     shares = np.concatenate([np.arange(EVEN_SHARES) * n // EVEN_SHARES, tail, n - tail.clip(1)])
     steps = np.linspace(0, 1, EVEN_WIDTHS)
     widths = np.searchsorted(ordered, ordered[2] * (1 - steps) + ordered[-3] * steps)
-    return np.unique(ordered[np.concatenate([shares, widths.clip(max=n - 1)])])
+    # A value that fills a share or more, as a default or a floor does, gets a bin of its own.
+    even = ordered[shares[:EVEN_SHARES]]
+    after_heaps = np.searchsorted(ordered, even[1:][even[1:] == even[:-1]], side="right")
+    return np.unique(ordered[np.concatenate([shares, widths, after_heaps]).clip(max=n - 1)])
 
 
 def role_of(column: Column, rows: Predictions) -> Role:
@@ -239,6 +242,16 @@ def column_bins(column: Column, rows: Predictions, whole: Column) -> Iterator[Bi
             places = np.arange(1.0, 13) if cycle == "month" else np.arange(24.0)
             places = places[:7] if cycle == "weekday" else places
             yield GroupBins.of(Along.of(cycle, column), rows, len(places), places)
+
+
+def without_repeated_cycles(axes: list[Bins]) -> list[Bins]:
+    """A date's hour, say, is not searched if a column already holds it."""
+
+    def is_repeated(cycle: Bins) -> bool:
+        alike = (a for a in axes if a.along.role == "category" and a.held == cycle.held)
+        return any(len(pd.unique(a.codes * cycle.size + cycle.codes)) == a.held for a in alike)
+
+    return [axis for axis in axes if axis.along.role not in CYCLES or not is_repeated(axis)]
 
 
 def _may_be_labels(ranges: RangeBins) -> bool:

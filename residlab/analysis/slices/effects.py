@@ -69,6 +69,7 @@ class Region:
     conditions: tuple[Condition, ...]
     slope: Smooth | None = None
     shift: float = 0.0
+    is_most: bool = False  # it holds most rows, so it is the others that are moved
 
     @property
     def slice(self) -> Slice:
@@ -86,10 +87,10 @@ class Region:
         weighted = weights * contrast
         shift = float(weighted @ values) / max(float(weighted @ contrast), TINY)
         slope = self.slope and self.slope.fitted(values - shift * inside, weights)
-        return replace(self, slope=slope, shift=shift)
+        return replace(self, slope=slope, shift=shift, is_most=mean(inside, weights) > 0.5)
 
     def predict(self, rows: Predictions | None = None) -> Floats:
-        fit: Floats = self.holds(rows) * np.float64(self.shift)
+        fit: Floats = (self.holds(rows) - float(self.is_most)) * self.shift
         return fit if self.slope is None else fit + self.slope.predict(rows)
 
     def times(self, factor: float) -> Region:

@@ -20,7 +20,8 @@ from residlab.table import Floats, Ints, Mask
 # Overlapping ranges are so alike that a search of any number amounts to at most this many tests.
 MOST_TRIES = {1: 60, 2: 900}  # by the number of cuts
 # Smooth shapes are commoner than steps, and a step on a slope is rarer still.
-STEP_PRICE, SLOPE_PRICE = 2, 3
+STEP_PRICE, SLOPE_PRICE, STAIRCASE_PRICE = 2, 3, 14
+LEAST_TREAD = 0.05  # of the weight, for each of a staircase's levels
 FEWEST_BINS_FOR_SLOPE = 8
 EDGE_REACH = 2  # bins
 
@@ -57,7 +58,8 @@ def range_candidates(axis: RangeBins, score: Score, slopes: bool) -> Iterator[Ca
         x = axis.centres - mean(axis.centres, weight)
         extent, shared = max(float(weight @ (x * x)), TINY), span_totals(weight * x)
         tilt = float(total @ x) / extent
-        forms.append((1, sums - tilt * shared, variance - shared**2 / extent, tilt**2 * extent))
+        on_slope = sums - tilt * shared, variance - shared**2 / extent, tilt**2 * extent
+        forms += [(1, *on_slope), (2, *on_slope)]
     for count, contrast, spread, by_line in forms:
         usable = allowed & (cuts == count) & (spread > 1e-9 * whole)
         if not usable.any():
@@ -69,11 +71,32 @@ def range_candidates(axis: RangeBins, score: Score, slopes: bool) -> Iterator[Ca
         yield Candidate(
             Region((axis,), (condition,), Smooth(axis, LINE) if sloped else None),
             "range",
-            merit(statistic, 1 + sloped, count) - STEP_PRICE - SLOPE_PRICE * sloped,
+            merit(statistic, 1 + sloped, count) - STEP_PRICE - SLOPE_PRICE * sloped * count**2,
             statistic - score.statistic(by_line or 0, 1),
             1,
             math.log(min(2 * usable.sum(), MOST_TRIES[count])),
         )
+
+
+def staircase_candidate(axis: RangeBins, score: Score) -> Candidate | None:
+    """The larger of two steps, with the merit of both: alone, neither could rival a bend."""
+    weight, total = score.known_sums(axis)
+    first, stop = spans(len(weight))
+    weights, totals = (
+        np.diff(np.append(0, np.cumsum(v))[[first * 0, first, stop, stop * 0 + len(v)]], axis=0)
+        for v in (weight, total)
+    )
+    usable = weights.min(axis=0) > LEAST_TREAD * weight.sum()
+    if not usable.any():
+        return None
+    explained = (totals**2 / np.maximum(weights, TINY)).sum(axis=0) * usable
+    best = int(explained.argmax())
+    cuts = np.array([first[best], stop[best]])
+    alone = score.explained_by_shift(np.cumsum(weight)[cuts - 1], np.cumsum(total)[cuts - 1])
+    step = Region((axis,), (axis.condition(cuts[alone.argmax()], len(weight)),))
+    worth = merit(score.statistic(explained[best], 2), 2, 2) - STAIRCASE_PRICE
+    statistic = score.statistic(alone.max(), 1)
+    return Candidate(step, "range", worth, statistic, 1, math.log(MOST_TRIES[1]))
 
 
 def sharpened(region: Region, score: Score) -> Region:

@@ -62,6 +62,10 @@ class Score:
         left = max(1 - explained / self.sum_of_squares, 1e-9)
         return -max(self.freedom - df / 2 - 1, 1) * math.log(left)
 
+    def wald(self, statistic: float) -> float:
+        """From a likelihood ratio."""
+        return self.freedom * math.expm1(statistic / self.freedom)
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,24 +13,31 @@ from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins
 from residlab.analysis.slices.effects import Effect, Levels, Region, Smooth
 from residlab.analysis.slices.groups import group_candidates
 from residlab.analysis.slices.pairs import pair_candidate
-from residlab.analysis.slices.ranges import range_candidates, sharpened, span_totals
+from residlab.analysis.slices.ranges import (
+    range_candidates,
+    sharpened,
+    span_totals,
+    staircase_candidate,
+)
 from residlab.analysis.slices.score import Candidate, Form, Score
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.slices.trends import trend_candidates
 from residlab.analysis.stats.arrays import TINY, mean, skewness
-from residlab.analysis.stats.dependence import Dependence, Neighbours
+from residlab.analysis.stats.dependence import Dependence, Inflation, Neighbours, any_contrast
 from residlab.analysis.stats.distributions import log_tail, unskewed
 from residlab.analysis.stats.splines import LINE
 from residlab.table import Floats
 
 AXES_SCANNED = 9  # in full; all get the quick look
-MOST_TESTED = 10
+MOST_TESTED, MOST_ON_AN_AXIS = 14, 4  # so that one axis that fails does not crowd out the rest
 # A trend that is significant also shows in some run of bins, at about this χ² or more.
 LEAST_SIGN_OF_A_TREND = 7
 WIDESPREAD = 0.2  # the share of the rows that a contrast in effect rests on
 NEAR_RIVAL = 0.6  # of the best merit
 # A shift for each value fits any step or bend too, so it must do that much better than they.
 NUMBERS_AS_LABELS = 0.8
+# A share of the prediction also looks like a shift where predictions are high, and is plainer.
+SHARE_AS_PAIR = 0.85
 # In time, a step with this share of a smooth shape's merit is preferred: its date is the news.
 DATED_STEP = 0.9
 
@@ -85,12 +93,17 @@ class SliceSearch:
         ranked = [
             (candidate, score)
             for score in scores
-            for candidate in self._candidates(axes, score, score is scores[0], pairs)
+            for candidate in self._candidates(
+                axes, score, score is scores[0], len(scores) > 1, pairs
+            )
             if math.exp(self._log_p(candidate, candidate.statistic)) < self._alpha(candidate)
         ]
-        for candidate, score in sorted(ranked, key=lambda pair: -pair[0].merit)[:MOST_TESTED]:
-            if found := self._test(candidate, score):
-                yield found
+        tested: Counter[tuple[Bins, ...]] = Counter()
+        for candidate, score in sorted(ranked, key=lambda pair: -pair[0].merit):
+            if tested.total() < MOST_TESTED and tested[candidate.effect.axes] < MOST_ON_AN_AXIS:
+                tested[candidate.effect.axes] += 1
+                if found := self._test(candidate, score):
+                    yield found
 
     def _promising(self, axes: Sequence[Bins], scores: Sequence[Score]) -> list[Bins]:
         def promise(axis: Bins) -> float:
@@ -99,7 +112,7 @@ class SliceSearch:
         return sorted(axes, key=promise)[-AXES_SCANNED:] if axes[AXES_SCANNED:] else list(axes)
 
     def _candidates(
-        self, axes: list[Bins], score: Score, is_first: bool, pairs: bool
+        self, axes: list[Bins], score: Score, is_first: bool, has_rivals: bool, pairs: bool
     ) -> Iterator[Candidate]:
         best: dict[Bins, float] = {}
         for axis in axes:
@@ -110,6 +123,8 @@ class SliceSearch:
                 yield from found
         if pairs and (pair := pair_candidate([a for a in axes if a in best], score)):
             pair = replace(pair, merit=pair.merit - 2 * self._log_searches(pair))
+            if has_rivals and not all(axis.along.column for axis in pair.effect.axes):
+                pair = replace(pair, merit=pair.merit * SHARE_AS_PAIR)
             # Two separate effects also peak where they meet, so a pair must beat both together.
             if pair.merit > sum(best[axis] for axis in pair.effect.axes):
                 yield pair
@@ -128,7 +143,12 @@ class SliceSearch:
         )
         if not (steps and trends):
             return steps + trends
-        rival, step = max(c.merit for c in trends), max(steps, key=lambda c: c.merit)
+        rival = max(c.merit for c in trends)
+        if (stair := staircase_candidate(axis, score)) and stair.merit > max(
+            c.merit for c in steps + trends
+        ):
+            steps.append(stair)
+        step = max(steps, key=lambda c: c.merit)
         if NEAR_RIVAL * rival < step.merit < rival:
             # On bins, a wiggly spline can pass for a large step. The rows tell them apart.
             steps[steps.index(step)] = _on_rows(
@@ -158,7 +178,7 @@ class SliceSearch:
 
     def _test(self, candidate: Candidate, score: Score) -> Found | None:
         """Without assuming that the noise is even, symmetric or independent."""
-        effect, weights = candidate.effect, score.weights
+        effect, weights, tested_as = candidate.effect, score.weights, candidate
         effect = sharpened(effect, score) if isinstance(effect, Region) else effect
         effect = effect.fitted(score.values, weights)
         fit = effect.predict()
@@ -179,21 +199,35 @@ class SliceSearch:
         dependence = self.neighbours.measure(
             noise, 0 if isinstance(effect, Levels) else candidate.df
         )
-        inflation = dependence.inflation(contrast)
-        # Each cluster may also have a slope of its own, which a contrast of many rows can show.
-        if dependence.links and float(leverage @ leverage) * score.rows < 1 / WIDESPREAD:
-            own = self.neighbours.measure(contrast * noise).inflation()
-            inflation = max(inflation, own, key=lambda each: each.factor)
-        statistic = candidate.statistic / uneven / inflation.factor
+        inflation = self._inflation(dependence, contrast, noise)
+        if candidate.form == "groups" and dependence.links:
+            # Dependence inflates a few directions most, and those few then count (Satterthwaite).
+            usual = self._inflation(dependence, any_contrast(effect.axes[0].codes) * root, noise)
+            share = min(usual.factor / inflation.factor, 1)
+            tested_as = replace(candidate, df=math.ceil(candidate.df * share))
+        statistic, freedom = candidate.statistic / uneven, inflation.freedom
+        if inflation.factor > 1:  # which divides Wald's statistic, and not the likelihood ratio
+            statistic = score.wald(statistic) / inflation.factor
+            freedom = min(freedom, score.freedom)
         if any(axis.along.is_time for axis in effect.axes):
             statistic = min(statistic, self._against_memory(score.values * root, noise, dependence))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
-        log_p = self._log_p(candidate, statistic, inflation.freedom)
+        log_p = self._log_p(tested_as, statistic, freedom)
         if math.exp(log_p) >= self._alpha(candidate):
             return None
         df = candidate.df + isinstance(effect, Region)
         tries = candidate.log_tries + self._log_searches(candidate)
         return Found(effect, candidate.form, df, log_p, tries, score, fit, tested)
+
+    def _inflation(self, dependence: Dependence, contrast: Floats, noise: Floats) -> Inflation:
+        """Each cluster may also have a slope of its own, which a contrast of many rows can show."""
+        inflation, squares = dependence.inflation(contrast), contrast * contrast
+        if not dependence.links or squares.sum() ** 2 < WIDESPREAD * len(noise) * (
+            squares @ squares
+        ):
+            return inflation
+        own = self.neighbours.measure(contrast * noise).inflation()
+        return max(inflation, own, key=lambda each: each.factor)
 
     def _against_memory(self, before: Floats, after: Floats, left: Dependence) -> float:
         """The χ² of an effect in time, against each moment merely following the one before.

@@ -40,6 +40,7 @@ STRETCHES = 14, 60  # fewest and most
 LARGEST_CLUSTER = 12
 MOST_SERIES_TRIED = 10
 LEAST_SERIES_CORRELATION = 0.15
+LONE_ROWS = 1.5  # in smaller clusters, most rows' neighbour is in the next
 WINSORISED = 0.005  # the share of values drawn in at each end
 
 
@@ -84,7 +85,7 @@ class Link:
 
     @property
     def neighbour_correlation(self) -> float:
-        return self.between if self.clustering.codes is None else self.within
+        return self.between if self.clustering.size < LONE_ROWS else self.within
 
     def inflation(self, contrast: Floats | None) -> float:
         clustering = self.clustering
@@ -111,6 +112,10 @@ class Inflation:
 class Dependence:
     rows: int
     links: tuple[Link, ...] = ()
+
+    def among(self, groups: Ints) -> Inflation:
+        """For a typical difference between these groups."""
+        return self.inflation(any_contrast(groups)) if self.links else Inflation()
 
     def inflation(self, contrast: Floats | None = None) -> Inflation:
         """For the sum of the values times a contrast, or else for their mean."""
@@ -155,6 +160,11 @@ class Neighbours:
         read = values if callable(values) else values.__getitem__
         links = (_link(each, _centred(read(each.rows)), fitted) for each in self.clusterings)
         return Dependence(self.count, tuple(filter(None, links)))
+
+
+def any_contrast(groups: Ints) -> Floats:
+    """Values that are alike within a group, and as good as unrelated between neighbouring ones."""
+    return np.cos(np.arange(groups.max(initial=0) + 1.0) ** 2)[groups]
 
 
 def _centred(values: Floats) -> Floats:

@@ -83,7 +83,7 @@ def _fence(tail: Floats, n: int, noise: Floats, skew: float, alpha: float) -> tu
     if far < 1:
         return np.inf, 1.0
     fence, p_value = _beyond_any_tail(tail, far, n, noise)
-    jumps = np.log(tail[:far] / np.maximum(tail[1 : far + 1], TINY))
+    jumps = -np.diff(np.log(np.maximum(tail[: far + 1], TINY)))
     gaps = np.arange(1, far + 1) * jumps * (jumps > LEAST_GAP)
     # With few rows to go on, expect a normal tail, or a longer one where the noise leans.
     lean = min(max(skew - 0.3, 0), 1)

@@ -24,7 +24,7 @@ Measure = Literal["residual", "ratio", "sd", "coverage"]
 
 POINTS_SHOWN, GROUPS_SHOWN, OTHERS_SHOWN = 400, 12, 4
 LINE_POINTS = 60, 40  # at even shares of the rows, and at even steps
-TOO_FEW_AT_THE_ENDS = 2  # rows to draw a trend through, unless the table is tiny
+TOO_FEW_AT_THE_ENDS = 2, 0.005  # rows and share, to draw a trend through; unless the table is tiny
 FEWEST_TO_HOLD_A_LINE = 8
 LEEWAY = 1.5  # a line stays within so many margins of each bin: chance passes that 3 in 1,000
 PLAIN_TREND = 10  # the merit below which the line is drawn level
@@ -104,7 +104,7 @@ class Observer:
         means = mean_by(cells, terms, weights, size)
         spare = np.maximum(rows - 1, 1)
         scatter = sum_by(cells, (weights * (terms - means[cells])) ** 2, size) * rows / spare
-        inflation = self.account.dependence.inflation(np.cos(cells)).factor
+        inflation = self.account.dependence.among(cells).factor
         margins = np.sqrt(scatter * inflation) / np.maximum(weight, TINY)
         margins[rows > 0] *= t_quantile(spare[rows > 0])
         if self.measure == "sd":
@@ -224,7 +224,8 @@ def _line_rows(axis: RangeBins, effect: Effect | None, used: Mask) -> Ints:
     """Enough rows, in order, to draw a line through."""
     order = np.flatnonzero(used)
     order = order[np.argsort(axis.values[order])]
-    spare = TOO_FEW_AT_THE_ENDS * (len(order) >= LINE_POINTS[1])
+    rows, share = TOO_FEW_AT_THE_ENDS
+    spare = max(rows, int(share * len(order))) * (len(order) >= LINE_POINTS[1])
     x = axis.places()[order]
     picks = [np.linspace(spare, len(x) - 1 - spare, LINE_POINTS[0]).astype(int)]
     picks.append(np.searchsorted(x, np.linspace(x[spare], x[-1 - spare], LINE_POINTS[1])))

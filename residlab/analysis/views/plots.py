@@ -129,7 +129,7 @@ def make_views(
             count,
             weights if scores.weights is not None else None,
         ),
-        trend=smooth_trend(account, findings) if account and not is_scaled else None,
+        trend=_trend(inspection, findings) if account and not is_scaled else None,
         bins=binned_trend(some.predicted[typical], some.residual[typical], weights[typical], up),
         stripes=None if is_scaled else _stripes(some),
         marked=_marked(rows, findings, some, (across, up)),
@@ -143,6 +143,11 @@ def make_views(
         extents={c.name: _extent(c.values[picks]) for c in named} | {None: across[1] - across[0]},
         is_count=bool(seen.min() >= 0 and (seen == np.rint(seen)).all()),
     )
+
+
+def _trend(inspection: Inspection, findings: Sequence[Finding]) -> Trend | None:
+    """Of all the rows that are drawn, even where findings rest on the shortest horizons."""
+    return smooth_trend(inspection.all_horizons, findings if inspection.shortest is None else ())
 
 
 def _pick_rows(rows: Predictions, largest: Ints) -> tuple[Ints, Floats]:

@@ -18,6 +18,7 @@ from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats.arrays import (
     TINY,
     glance,
+    in_units,
     mean,
     mean_by,
     quantile,
@@ -65,7 +66,9 @@ def smooth_trend(account: Account, findings: Sequence[Finding]) -> Trend | None:
         lean = mean(left / spread.at(), account.weights)
         left, offset = left - lean * spread.at(), lean * spread.at_places(places) * sample.unit
     curve = fit_spread_curve(axis, left * left * sample.importance, used, account.noise.inflation)
-    sd = curve.at_places(places) * rms(left / np.maximum(curve.at(), TINY), account.weights)
+    sd = curve.at_places(places) * rms(
+        in_units(left, np.maximum(curve.at(), TINY)), account.weights
+    )
     return Trend(line.line_x, line.line_y, sd * sample.unit, line.line_y + offset)
 
 
