@@ -8,7 +8,7 @@ from residlab.analysis.metrics.values import Scores
 from residlab.analysis.stats.dependence import Neighbours
 from residlab.options import Options
 from residlab.pipeline import examine
-from residlab.table import Predictions
+from residlab.table import DAY, Column, Predictions, Roles
 
 
 def frame_of(actual, predicted, **columns):
@@ -29,9 +29,10 @@ def codes(result):
     return [notice.code for notice in result.notices]
 
 
-def measured(actual, predicted):
+def measured(actual, predicted, day=None):
     """The metrics alone, which is far quicker than `read`."""
-    rows = Predictions(np.array(actual, float), np.array(predicted, float))
+    roles = Roles(time=None if day is None else Column("day", "date", day * float(DAY)))
+    rows = Predictions(np.array(actual, float), np.array(predicted, float), roles=roles)
     scores = Scores.of(rows)
     return measure(scores, Neighbours(rows), np.argsort(-np.abs(scores.residual))[:500], None)
 

@@ -12,7 +12,7 @@ from residlab.analysis.checks.fan import Fan
 from residlab.analysis.model import analyse_model
 from residlab.table import Column, Model, Roles, Table
 from residlab.teaching.simulate import simulate
-from tests.analysis.results import frame_of, read
+from tests.analysis.results import frame_of, patterns, read
 
 PATTERNS = ("curve", "fan", "drift", "outliers")
 
@@ -94,3 +94,22 @@ def test_units_origin_sign_and_row_order_change_no_verdict(pattern, seed, power,
     before, after = (read(frame_of(*rows.T)).findings for rows in (table, moved))
     assert [f.pattern for f in after] == [f.pattern for f in before]
     assert [f.gain or 0 for f in after] == pytest.approx([f.gain or 0 for f in before], abs=0.02)
+
+
+def rich_table(rng):
+    zone, predicted = rng.choice(list("ABCD"), 600), rng.uniform(20, 80, 600)
+    actual = rng.normal(predicted + 9 * (zone == "C"), predicted / 20)
+    return frame_of(actual, predicted, lower_80=predicted - 2, upper_80=predicted + 2, zone=zone)
+
+
+@pytest.mark.parametrize("scale", [1e-150, 1e150])
+@pytest.mark.parametrize("objective", ["mean", "gamma", "quantile:0.7"])
+def test_extreme_units_change_no_finding(rng, scale, objective):
+    frame = rich_table(rng)
+    scaled = frame.assign(**frame.drop(columns="zone") * scale)
+    one, other = (read(each, by="zone", objective=objective) for each in (frame, scaled))
+    assert patterns(other) == patterns(one) != []
+    assert other.headroom.gain == pytest.approx(one.headroom.gain, abs=0.01)
+    assert other.metrics["rmse"] / scale == pytest.approx(one.metrics["rmse"])
+    assert other.slices[0].rmse.value / scale == pytest.approx(one.slices[0].rmse.value)
+    assert other.bands[0].score / scale == pytest.approx(one.bands[0].score)

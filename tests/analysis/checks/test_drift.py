@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.teaching.simulate import Simulation
-from tests.analysis.results import read
+from tests.analysis.results import frame_of, read
 
 
 def table(rng, shift, **features):
@@ -97,3 +97,56 @@ def test_a_step_under_a_trend_model_is_told_by_its_date(rng):
     (condition,) = drift.slice.conditions
     assert (condition.along.column, condition.high) == ("day", None)
     assert condition.low == pd.Timestamp("2026-10-01").timestamp()
+
+
+@pytest.mark.parametrize("factor", [0.6, 1.1, 1.25, 3])
+@pytest.mark.parametrize("noise", ["a share", "even"])
+def test_a_factor_is_told_as_one(rng, factor, noise):
+    predicted = rng.lognormal(4, 0.6, 2_000)
+    sd = 0.1 * factor * predicted if noise == "a share" else 1
+    frame = frame_of(rng.normal(factor * predicted, sd), predicted)
+    (drift,) = (finding for finding in read(frame).findings if finding.pattern != "fan")
+    assert (drift.shape, drift.factor) == ("factor", pytest.approx(factor, rel=0.015))
+
+
+def test_an_offset_is_no_factor(rng):
+    predicted = rng.lognormal(4, 0.6, 2_000)
+    (drift,) = read(frame_of(rng.normal(predicted + 12, 3), predicted)).findings
+    assert (drift.shape, drift.factor) == ("offset", None)
+
+
+@pytest.mark.parametrize("objective", ["mean", "poisson"])
+@pytest.mark.parametrize("factor", [2, 0.4])
+def test_rare_counts_are_judged_by_their_totals(rng, objective, factor):
+    rate, fleet = rng.gamma(4, 0.015, 30_000), rng.choice(["van", "bus", "cab", "car"], 30_000)
+    counts = rng.poisson(rate * np.where(fleet == "cab", factor, 1))
+    result = read(frame_of(counts, rate, fleet=fleet), objective=objective)
+    (drift,) = (finding for finding in result.findings if finding.pattern != "fan")
+    totals = counts[fleet == "cab"].sum(), rate[fleet == "cab"].sum()
+    assert (drift.levels, drift.confidence) == (("cab",), "clear")
+    assert (drift.actual_total, drift.predicted_total) == pytest.approx(totals)
+    assert drift.factor == pytest.approx(totals[0] / totals[1])
+
+
+@pytest.mark.parametrize("step", ["D", "W"])
+def test_a_month_that_is_off_each_year_is_named(rng, step):
+    day = pd.date_range("2019-01-01", "2024-12-31", freq=step)
+    (drift,) = read(table(rng, 2.5 * (day.month == 12), day=day)).findings
+    assert (drift.along.role, drift.slice.conditions[0].levels) == ("month", ("12",))
+
+
+def test_one_bad_december_is_a_period_and_no_season(rng):
+    day = pd.date_range("2019-01-01", "2023-10-31")
+    inside = (day.month == 12) & (day.year == 2021)
+    (drift,) = read(table(rng, 4 * inside, day=day)).findings
+    assert (drift.along.role, drift.row_count) == ("date", pytest.approx(31, abs=2))
+
+
+RARE = {
+    "events": lambda rng, size: (rng.random(len(size)) < size / 100, size / 100),
+    "counts": lambda rng, size: (rng.poisson(size / 50), size / 50),
+    "claims": lambda rng, size: (
+        (rng.random(len(size)) < 0.05) * 20 * size * rng.lognormal(-0.72, 1.2, len(size)),
+        size,
+    ),
+}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.teaching.simulate import FANS, Simulation
-from tests.analysis.results import read
+from tests.analysis.results import frame_of, read
 
 
 @pytest.mark.parametrize("shape", FANS)
@@ -46,3 +46,54 @@ def test_single_precision_is_no_error(rng):
     actual = rng.uniform(1, 1_000, 500)
     result = read(pd.DataFrame({"actual": actual, "predicted": actual.astype(np.float32)}))
     assert {check.reason for check in result.checks} == {"no_error"}
+
+
+def with_spread(rng, spread, **columns):
+    predicted = rng.uniform(50, 90, len(spread))
+    return frame_of(rng.normal(predicted, spread), predicted, **columns)
+
+
+@pytest.mark.parametrize("ratio", [0.25, 2.5, 10])
+@pytest.mark.parametrize("sites", [3, 25])
+def test_a_group_with_its_own_spread_is_named_with_the_observed_sds(rng, ratio, sites):
+    site = np.char.add("s", rng.integers(sites, size=4_000).astype(str))
+    frame = with_spread(rng, np.where(site == "s1", ratio, 1), site=site)
+    (fan,) = read(frame).findings
+    observed = (frame.actual - frame.predicted).groupby(site == "s1").std()
+    assert (fan.pattern, fan.levels, fan.is_wider) == ("fan", ("s1",), ratio > 1)
+    assert [fan.narrowest.y, fan.widest.y] == pytest.approx(sorted(observed))
+
+
+def test_a_fan_along_a_column(rng):
+    depth = rng.uniform(0, 10, 3_000)
+    (fan,) = read(with_spread(rng, 1 + depth / 2, depth=depth, other=rng.random(3_000))).findings
+    assert (fan.shape, fan.along.column) == ("grows", "depth")
+    for point in (fan.narrowest, fan.widest):
+        assert point.y == pytest.approx(1 + point.x / 2, rel=0.15)
+
+
+@pytest.mark.parametrize("last", ["2025-08-31", None])
+def test_a_noisy_period_is_dated(rng, last):
+    day = pd.date_range("2025-01-01", periods=365).repeat(6)
+    inside = (day >= "2025-06-01") & (day <= (last or day[-1]))
+    (fan,) = read(with_spread(rng, 1 + 3 * inside, day=day)).findings
+    (where,) = fan.slice.conditions
+    ends = [
+        end and pytest.approx(pd.Timestamp(end).timestamp(), abs=4 * 86_400)
+        for end in ("2025-06-01", last)
+    ]
+    assert [where.low, where.high] == ends
+
+
+def test_missing_values_may_be_the_noisy_group(rng):
+    income = np.where(rng.random(2_000) < 0.2, np.nan, rng.normal(size=2_000))
+    (fan,) = read(with_spread(rng, 1 + 2 * np.isnan(income), income=income)).findings
+    assert fan.slice.conditions[0].missing
+
+
+@pytest.mark.parametrize(("follows", "remedy"), [(True, "none"), (False, "log")])
+def test_a_fan_that_the_intervals_follow_needs_no_remedy(rng, follows, remedy):
+    mean = rng.uniform(10, 100, 3_000)
+    half = 1.645 * (mean if follows else 55) / 10
+    frame = frame_of(rng.normal(mean, mean / 10), mean, lower_90=mean - half, upper_90=mean + half)
+    assert [f.remedy for f in read(frame).findings if f.pattern == "fan"] == [remedy]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.analysis.results import read
+from tests.analysis.results import codes, frame_of, read
 
 
 @pytest.fixture
@@ -28,3 +28,67 @@ def test_mix_ups(sound, spoil, expected):
     actual, predicted = spoil(*sound)
     notices = read(pd.DataFrame({"actual": actual, "predicted": predicted})).notices
     assert [(notice.code, notice.value) for notice in notices] == expected
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_predictions_one_row_out_of_step(sound, step):
+    actual, predicted = sound
+    (notice,) = read(frame_of(actual, np.roll(predicted, step))).notices
+    assert (notice.code, notice.value) == ("shifted", step)
+
+
+def test_shuffled_predictions_are_unrelated(rng, sound):
+    assert codes(read(frame_of(sound[0], rng.permutation(sound[1])))) == ["unrelated"]
+
+
+@pytest.mark.parametrize("share", [0.04, 0.3])
+def test_a_ceiling(sound, share):
+    actual, predicted = sound
+    top = np.quantile(actual, 1 - share).round()
+    notice = read(frame_of(actual.clip(max=top), predicted)).notice("ceiling")
+    assert (notice.value, notice.count) == (top, (actual >= top).sum())
+
+
+def test_predictions_below_zero_that_no_actual_is(rng):
+    linear = rng.normal(6, 4, 1_000)
+    notice = read(frame_of(rng.poisson(np.logaddexp(0, linear)), linear)).notice("floor")
+    assert (notice.value, notice.count) == (0, (linear < 0).sum())
+
+
+def test_two_bands_are_told_unless_a_column_explains_them(rng):
+    predicted, side = rng.uniform(20, 80, 1_000), rng.choice([-3, 3], 1_000)
+    frame = frame_of(rng.normal(predicted + side), predicted)
+    assert read(frame).notice("two_peaks").value == pytest.approx(6, rel=0.1)
+    assert not read(frame.assign(side=np.where(side > 0, "left", "right"))).notices
+
+
+ORDINARY = {
+    "ratings": lambda rng, x: rng.normal(1.5 + 3 * x, 0.7).round().clip(1, 5),
+    "yes or no": lambda rng, x: rng.random(len(x)) < 0.3 + 0.4 * x,
+    "small counts": lambda rng, x: rng.poisson(0.5 + x),
+    "even noise": lambda rng, x: 10 * x + rng.uniform(-1, 1, len(x)),
+    "rounded to tens": lambda rng, x: rng.normal(100 + 60 * x, 4).round(-1),
+    "zero or an amount": lambda rng, x: (rng.random(len(x)) < 0.5) * rng.gamma(9, 1 + 3 * x),
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_ordinary_targets_get_no_notice(rng, kind):
+    x = np.linspace(0, 1, 300).repeat(2_000)
+    draws = ORDINARY[kind](rng, x).reshape(300, -1).astype(float)
+    frame = frame_of(draws[:, :5].ravel(), draws.mean(axis=1).repeat(5))
+    assert codes(read(frame.sample(frac=1, random_state=0))) == []
+
+
+def test_a_forecast_that_echoes_the_last_value(rng):
+    walk, day = 100 + rng.normal(size=501).cumsum(), pd.date_range("2024-01-01", periods=500)
+    frame = frame_of(walk[1:], rng.normal(walk[:-1], 0.1), date=day)
+    assert read(frame).notice("no_better_than_naive").value == pytest.approx(1, abs=0.03)
+
+
+def test_a_model_of_the_median_is_recognised(rng):
+    predicted = rng.uniform(50, 90, 2_000)
+    frame = frame_of(predicted + 5 * (rng.exponential(size=2_000) - np.log(2)), predicted)
+    assert "median" in codes(read(frame))
+    told = read(frame, objective="median")
+    assert (told.notices, told.findings) == ((), ())

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.teaching.simulate import Simulation
-from tests.analysis.results import read
+from tests.analysis.results import codes, frame_of, patterns, read
 
 
 @pytest.fixture
@@ -72,3 +72,36 @@ def test_the_gaps_between_whole_number_misses_isolate_nothing(rng):
     model = Simulation(rng, 30_000)
     model.noise = rng.geometric(0.7, 30_000) - 1 / 0.7
     assert not read(model.case().table).findings
+
+
+@pytest.mark.parametrize("sigma", [0.4, 0.8, 1.2])
+@pytest.mark.parametrize("rows", [400, 5_000])
+def test_the_tail_of_log_normal_noise_holds_no_outliers(rng, sigma, rows):
+    def table():
+        mean = rng.lognormal(5, 0.8, rows)
+        return frame_of(mean * rng.lognormal(-(sigma**2) / 2, sigma, rows), mean)
+
+    assert sum("outliers" in patterns(read(table())) for _ in range(10)) <= 1
+
+
+@pytest.mark.parametrize("times", [4, 30])
+def test_wild_predictions_among_prices_are_named(rng, times):
+    predicted = rng.lognormal(12, 0.4, 1_400)
+    actual = predicted * rng.lognormal(0, 0.12, 1_400)
+    wild = np.argsort(predicted)[[1_000, 1_150, 1_300]]
+    predicted[wild] *= times
+    (outliers,) = (f for f in read(frame_of(actual, predicted)).findings if f.pattern != "fan")
+    assert (set(outliers.rows), outliers.wild_predictions) == (set(wild + 1), True)
+
+
+def test_a_few_rows_that_hold_most_of_the_error_are_always_mentioned(rng):
+    mentioned = []
+    for _ in range(25):
+        mean = rng.lognormal(5, 1.5, 600)
+        frame = frame_of(mean * rng.lognormal(0, 0.7, 600), mean)
+        squares = np.sort((frame.actual - frame.predicted) ** 2)
+        if squares[-3:].sum() > squares.sum() / 2:
+            result = read(frame)
+            mentioned.append("concentrated" in codes(result) or result.assessment.outliers_dominate)
+    assert len(mentioned) > 10
+    assert all(mentioned)

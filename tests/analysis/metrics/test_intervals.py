@@ -45,3 +45,22 @@ def test_too_few_independent_rows_give_no_intervals(rng):
     assert measured(actual[:8], predicted[:8]).intervals
     assert not measured(actual[:7], predicted[:7]).intervals
     assert not measured(9 * predicted + np.sin(np.arange(50) / 10), 9 * predicted).intervals
+
+
+@pytest.mark.parametrize(("days", "per_day", "shock"), [(30, 100, 0.3), (200, 5, 1), (12, 50, 0.5)])
+def test_the_bias_allows_for_shocks_that_a_days_rows_share(rng, days, per_day, shock):
+    def holds():
+        day = rng.permutation(np.arange(days).repeat(per_day))
+        predicted = rng.uniform(40, 80, len(day))
+        actual = rng.normal(predicted + shock * rng.normal(size=days)[day])
+        ends = measured(actual, predicted, day).intervals.get("bias")
+        return ends is None or ends.low < 0 < ends.high
+
+    assert 0.91 <= np.mean([holds() for _ in range(200)]) <= 0.99
+
+
+SKEWED = {
+    "log-normal": lambda rng, mean: mean * rng.lognormal(-0.5, 1, len(mean)),
+    "claims": lambda rng, mean: rng.gamma(rng.poisson(mean / 10), 10),
+    "close": lambda rng, mean: mean * rng.lognormal(0, 0.2, len(mean)),
+}
