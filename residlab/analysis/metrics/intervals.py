@@ -21,11 +21,11 @@ from residlab.table import Floats, Ints
 
 FEWEST_ROWS = 8  # independent ones
 LEAST_FREEDOM = 3
+# A long tail moves both sides of a ratio. Stretched further, it is far wider and hardly more sure.
+MOST_STRETCH = dict.fromkeys(("r2", "rae", "wape", "ratio"), 1.8)
 # Past this many rows, an interval's width comes from so many, and from the largest misses.
 MOST_ROWS = 200_000
 _SIGNED = ("bias", "ratio")
-_RATIOS = ("r2", "rae", "wape", "ratio")
-_LARGEST_LOG = 700
 
 
 class Interval(NamedTuple):
@@ -46,8 +46,9 @@ def intervals(scores: Scores, neighbours: Neighbours, largest: Ints) -> dict[str
     rows = _Rows(len(scores.actual), largest)
     for name, influence in found.items():
         inflation = (of_sign if name in _SIGNED else of_size).inflation()
+        stretch = MOST_STRETCH.get(name, math.inf)
         with np.errstate(all="ignore"):
-            below, above = _reach(rows.moments(influence), len(scores.actual), inflation)
+            below, above = _reach(rows.moments(influence), len(scores.actual), inflation, stretch)
         result[name] = _interval(name, scores, below, above)
     inflation = of_size.inflation()
     reach = t_quantile(inflation.freedom) * math.sqrt(inflation.factor / scores.effective_rows) / 2
@@ -73,7 +74,7 @@ class _Rows:
         return sums / self.count
 
 
-def _reach(moments: Floats, rows: int, inflation: Inflation) -> tuple[float, float]:
+def _reach(moments: Floats, rows: int, inflation: Inflation, stretch: float) -> tuple[float, float]:
     """How far the interval of a mean goes below it, and above it."""
     second, third, fourth = moments
     if not fourth > 0:
@@ -83,7 +84,8 @@ def _reach(moments: Floats, rows: int, inflation: Inflation) -> tuple[float, flo
     skew = third / second**1.5 / math.sqrt(rows)
     freedom = min((independent - 1) * 2 / max(fourth / second**2 - 1, 2), inflation.freedom)
     t = t_quantile(max(freedom, LEAST_FREEDOM))
-    return max(t, _hall(t, skew)) * error, max(t, _hall(t, -skew)) * error
+    below, above = (min(max(t, _hall(t, s)), stretch * t) for s in (skew, -skew))
+    return below * error, above * error
 
 
 def _hall(quantile: float, skew: float) -> float:
@@ -98,8 +100,5 @@ def _interval(name: str, scores: Scores, below: float, above: float) -> Interval
         return Interval(scores.bias - below * scores.unit, scores.bias + above * scores.unit)
     value = scores.unexplained if name == "r2" else getattr(scores, name)
     low = value * math.exp(-below)
-    if name in _RATIOS:
-        high = value * math.exp(min(above, _LARGEST_LOG))
-    else:
-        high = value * (math.sqrt(1 + 2 * above) if name.startswith("rms") else 1 + above)
+    high = value * (math.sqrt(1 + 2 * above) if name.startswith("rms") else 1 + above)
     return Interval(1 - high, 1 - low) if name == "r2" else Interval(low, high)
