@@ -1,8 +1,8 @@
 """Writes the sample files: `python -m residlab.samples.generate FOLDER`.
 
-The data are simulated. The predictions are not: each comes from a least-squares fit that never
-saw the row it predicts. A `-fixed` twin holds the same rows after one change to the model or,
-for the outliers, to the mistyped cells.
+The data are simulated. The predictions are not: each comes from a fit that never saw the row it
+predicts, but for `leverage` and the training rows of `claims`. A `-fixed` twin holds the same rows
+after one change to the model or, for the outliers, to the mistyped cells.
 """
 
 from __future__ import annotations
@@ -17,9 +17,12 @@ import pandas as pd
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
 
-from residlab.table import Floats
+from residlab.table import Floats, Ints
 
 FOLDS = 5
+NEWTON_STEPS = 12  # a Poisson fit has converged in half as many
+HISTORY, HORIZON = 140, 7  # days that a forecast learns from, and looks ahead
+Z_80 = 1.2816  # the normal's SDs either side that hold 80%
 Files = dict[str, pd.DataFrame]
 
 
@@ -28,14 +31,26 @@ def with_intercept(*terms: ArrayLike) -> Floats:
     return np.column_stack([np.ones(len(design)), design])
 
 
+def least_squares(design: Floats, target: Floats) -> Floats:
+    return np.linalg.lstsq(design, target, rcond=None)[0]
+
+
+def poisson_coefficients(design: Floats, counts: Floats, exposure: Floats) -> Floats:
+    """Of the logarithm of the rate."""
+    coefficients = np.zeros(design.shape[1])
+    for _ in range(NEWTON_STEPS):
+        mean = exposure * np.exp(design @ coefficients)
+        coefficients += np.linalg.solve(design.T * mean @ design, design.T @ (counts - mean))
+    return coefficients
+
+
 def cross_validated(target: Floats, *terms: ArrayLike) -> Floats:
     """Each row's prediction from a linear model fitted on the other folds."""
     design = with_intercept(*terms)
     predicted = np.empty(len(target))
     for fold in range(FOLDS):
         held_out = np.arange(len(target)) % FOLDS == fold
-        weights = np.linalg.lstsq(design[~held_out], target[~held_out], rcond=None)[0]
-        predicted[held_out] = design[held_out] @ weights
+        predicted[held_out] = design[held_out] @ least_squares(design[~held_out], target[~held_out])
     return predicted
 
 
@@ -77,7 +92,7 @@ def delivery() -> Files:
     summer_design, design = (
         with_intercept(season["distance_km"], season["items"]) for season in (summer, autumn)
     )
-    predicted = design @ np.linalg.lstsq(summer_design, summer_minutes, rcond=None)[0]
+    predicted = design @ least_squares(summer_design, summer_minutes)
     days = np.datetime64("2025-09-01") + np.sort(random.randint(0, 91, len(autumn))).astype("m8[D]")
     autumn.insert(0, "date", days.astype(str))
     autumn.insert(0, "order_id", labels("D", len(autumn)))
@@ -167,9 +182,98 @@ def lambs() -> Files:
     }
 
 
+def houses() -> Files:
+    """A line through its own rows, which one vast and derelict farmhouse pulls flat."""
+    random, rows = RandomState(17), 25
+    area = random.uniform(55, 165, rows).round()
+    price = (40 + 2.6 * area + random.normal(0, 24, rows)).round()
+    area[17], price[17] = 380, 450
+    design = with_intercept(area)
+    sales = pd.DataFrame({"house_id": labels("H", rows), "area_m2": area.astype(int)})
+    return {"leverage": scored(sales, "price", price, design @ least_squares(design, price), 2)}
+
+
+def van_insurance() -> Files:
+    """Couriers claim far more often, and a Poisson model is not told what a van is used for."""
+    random, rows = RandomState(18), 6000
+    age = random.randint(21, 71, rows)
+    area = random.choice(["city", "town", "country"], rows, p=[0.3, 0.4, 0.3])
+    use = random.choice(["private", "trade", "farm", "courier"], rows, p=[0.35, 0.4, 0.15, 0.1])
+    years = np.minimum(random.uniform(0.2, 1.6, rows), 1).round(2)
+    design = with_intercept(age - 45, area == "city", area == "town")
+    rate = np.exp(design @ [-1.6, -0.02, 0.6, 0.25]) * np.where(use == "courier", 2.25, 1)
+    claims = random.poisson(rate * years).astype(float)
+    train = random.random_sample(rows) < 0.5
+    predicted = np.exp(design @ poisson_coefficients(design[train], claims[train], years[train]))
+    policies = pd.DataFrame(
+        {
+            "driver_age": age,
+            "area": area,
+            "use": use,
+            "split": np.where(train, "train", "test"),
+            "sample_weight": years,
+        }
+    )
+    return {"claims": scored(policies, "claims_per_year", claims / years, predicted, 3)}
+
+
+def autoregression(sales: Floats, cutoff: int) -> tuple[Floats, float]:
+    """The days after the cutoff, each from its weekday and the day before; and the one-day SD."""
+
+    def design(days: Ints, day_before: ArrayLike) -> Floats:
+        return with_intercept(day_before, *(days % 7 == weekday for weekday in range(6)))
+
+    days = np.arange(cutoff - HISTORY, cutoff) + 1
+    seen = design(days, sales[days - 1])
+    coefficients = least_squares(seen, sales[days])
+    path = [sales[cutoff]]
+    for day in cutoff + 1 + np.arange(HORIZON):
+        path.append((design(np.array([day]), path[-1:]) @ coefficients).item())
+    return np.array(path[1:]), float(np.std(sales[days] - seen @ coefficients, ddof=seen.shape[1]))
+
+
+def shops() -> Files:
+    """Daily sales, whose 80% interval is as narrow a week ahead as it is for tomorrow."""
+    random, days = RandomState(19), 420
+    dates = (np.datetime64("2024-11-04") + np.arange(days).astype("m8[D]")).astype(str)
+    week = np.resize([0.9, 0.85, 0.9, 1.0, 1.15, 1.3, 0.9], days)
+    usual = {"airport": 900, "centre": 1400, "harbour": 350, "mall": 700, "station": 500}
+    windows = []
+    for shop, size in usual.items():
+        swell = np.zeros(days)
+        for day in range(1, days):
+            swell[day] = 0.8 * swell[day - 1] + random.normal(0, 0.05)
+        sales = (size * (week + swell)).round()
+        # Eight days apart, so that a horizon does not always fall on one weekday.
+        for cutoff in range(HISTORY, days - HORIZON, HORIZON + 1):
+            forecast, sd = autoregression(sales, cutoff)
+            ahead = slice(cutoff + 1, cutoff + 1 + HORIZON)
+            window = {
+                "unique_id": shop,
+                "ds": dates[ahead],
+                "cutoff": dates[cutoff],
+                "y": sales[ahead].astype(int),
+                "AR": forecast,
+                "AR-lo-80": forecast - Z_80 * sd,
+                "AR-hi-80": forecast + Z_80 * sd,
+            }
+            windows.append(pd.DataFrame(window).round(1))
+    return {"backtest": pd.concat(windows)}
+
+
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for story in (delivery, heights, braking, used_cars, wheat, lambs):
+    for story in (
+        delivery,
+        heights,
+        braking,
+        used_cars,
+        wheat,
+        lambs,
+        houses,
+        van_insurance,
+        shops,
+    ):
         for name, frame in story().items():
             frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 

@@ -12,7 +12,10 @@ from residlab.table import Table
 from residlab.teaching import demonstrations, figures
 from residlab.teaching.demonstrations import Fit
 from residlab.teaching.quiz import ANSWERS, make_quiz
-from residlab.teaching.samples import SAMPLES, sample_path
+from residlab.teaching.samples import sample_path
+
+PATTERNS = ("curve", "fan", "drift", "outliers")
+SHOWN = ("healthy", *PATTERNS, *(f"{pattern}-fixed" for pattern in PATTERNS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Sample:
 
 def render_lesson(seed: int = 0) -> str:
     """The seed changes the quiz and nothing else, so a class can still read along together."""
-    samples = {name: _sample(name) for name in SAMPLES if name != "delivery"}
+    samples = {name: _sample(name) for name in SHOWN}
     heights, prices = samples["healthy"], samples["fan"]
     sex = next(column for column in heights.table.features if column.name == "sex")
     deliveries = demonstrations.nine_deliveries()

@@ -25,6 +25,9 @@ SAMPLES = {
     "drift-fixed": "The same fields, refitted with the soil",
     "outliers": "Lambs' weights in kg, three typed with a slipped decimal",
     "outliers-fixed": "The same lambs, refitted with those three corrected",
+    "leverage": "House prices in thousands; one huge house steers the fitted line",
+    "claims": "Van insurance claims, with weights and a split; one group claims double",
+    "backtest": "Daily sales of five shops, forecast a week ahead, with 80% intervals",
 }
 
 

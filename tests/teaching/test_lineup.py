@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from residlab.analysis.patterns import find_patterns
 
+from residlab.analysis.model import analyse_model
 from residlab.errors import InputError
 from residlab.teaching.lineup import MOST_ROWS, PANELS, make_lineup, render_lineup
 from residlab.teaching.samples import sample_path
@@ -20,8 +20,8 @@ def healthy(seed, rows=150, noise=lambda rng, rows: rng.normal(0, 3, rows)):
 
 def lineup_of(actual, predicted, seed=0):
     table = read_table(actual=actual, predicted=predicted)
-    predictions = table.predictions(table.models[0])
-    return make_lineup(predictions, find_patterns(predictions), seed)
+    (model,) = table.models
+    return make_lineup(table.predictions(model), analyse_model(table, model).findings, seed)
 
 
 def page_of(actual, predicted, seed=0):

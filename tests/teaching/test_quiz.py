@@ -24,7 +24,7 @@ def test_seeds_differ_and_levels_get_harder():
     assert len(keys) == len(quizzes)
 
     def mean_gain(level):
-        found = [f for quiz in quizzes for e in quiz[level] for f in e.model.patterns.findings]
+        found = [f for quiz in quizzes for e in quiz[level] for f in e.model.findings]
         return np.mean([finding.gain for finding in found if finding.pattern in ("curve", "drift")])
 
     assert mean_gain("easy") > mean_gain("medium") > mean_gain("subtle")

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from residlab.analysis.findings import PATTERNS
 from residlab.samples.generate import FOLDS, write_samples
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -12,9 +11,17 @@ from residlab.cli import main
 from residlab.errors import InputError
 from residlab.teaching.samples import SAMPLES, copy_samples, load_sample, sample_path
 
+PATTERNS = {
+    **{name: [name] for name in ("curve", "fan", "drift", "outliers")},
+    "delivery": ["drift", "fan"],
+    "leverage": ["outliers"],
+    "claims": ["drift", "fan"],
+    "backtest": ["coverage"],
+}
+
 
 def expected_patterns(name):
-    return ["drift", "fan"] if name == "delivery" else [name] if name in PATTERNS else []
+    return PATTERNS.get(name, [])
 
 
 def findings(source):
