@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from residlab.analysis.backtest.forecast import NO_SKILL
 from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.fit.account import Account
 from residlab.analysis.slices.slice import Along
@@ -37,6 +38,7 @@ RELATED = 0.3  # a correlation
 LEAST_CORRELATION = 0.25
 FITS_FAR_BETTER = 0.5  # another row's actual, by the miss against it over the miss as it is
 PERSISTENT = 0.75  # the autocorrelation from which repeating the last value is a real forecast
+MISCALIBRATED = 2.5  # standard errors
 LEAST_PILE, PILE_OVER_NEIGHBOURS = 0.02, 4
 MANY_VALUES = 12  # with fewer, as of ratings, the ends are heavy by nature
 LEAST_SHARE_BELOW = 0.01
@@ -141,13 +143,15 @@ def _out_of_step(every_row: Predictions) -> Notice | None:
     )
     if min(late, early) >= FITS_FAR_BETTER * own:
         return None
-    if late < early and time is not None and autocorrelation(actual - actual.mean()) > PERSISTENT:
-        return Notice(
-            "no_better_than_naive",
-            rms(actual[1:] - predicted[1:], np.ones(len(rows) - 1))
-            / max(np.diff(actual).std(), TINY),
-        )
-    return Notice("shifted", 1 if late < early else -1)
+    if early < late:
+        return Notice("shifted", -1)
+    # Any forecast from the last value follows that value, but a sound one is calibrated too.
+    miss = actual - predicted
+    overshoot = -correlation(miss, predicted) * math.sqrt(len(rows))
+    if time is not None and autocorrelation(actual - actual.mean()) > PERSISTENT:
+        ratio = math.sqrt(np.mean(miss[1:] ** 2)) / max(np.diff(actual).std(), TINY)
+        return Notice("no_better_than_naive", ratio) if ratio > NO_SKILL else None
+    return Notice("shifted", 1) if overshoot > MISCALIBRATED else None
 
 
 def _unrelated(actual: Floats, predicted: Floats) -> Notice | None:

@@ -78,6 +78,10 @@ class Gains:
     def sequence(self) -> Floats | Ints | None:
         """Where rows move together, their places in that order: near ones must share a fold."""
         links, rows = self.links, self.sample.rows
+        # A window's forecasts share their errors, and none is known before the others.
+        for windows in (rows.roles.cutoff, rows.roles.cutoff and rows.roles.series):
+            if windows and np.ptp(np.nan_to_num(windows.values)):
+                return np.nan_to_num(windows.values)
         if rows.roles.time is not None and (
             rows.roles.is_backtest or any(e.clustering.column for e in links)
         ):
@@ -91,9 +95,8 @@ class Gains:
         """Each row's stretch of the sequence."""
         assert self.sequence is not None
         ordered = np.sort(self.sequence[spread_positions(len(self.sequence), 4096)])
-        return np.searchsorted(
-            ordered[np.arange(1, count) * len(ordered) // count], self.sequence, "right"
-        )
+        cuts = np.unique(ordered[np.arange(1, count) * len(ordered) // count])
+        return np.searchsorted(cuts[cuts > ordered[0]], self.sequence, "right")
 
     @lazy
     def folds(self) -> Ints:

@@ -13,13 +13,13 @@ from residlab.analysis.fit.gain import FOLDS, Gains
 from residlab.analysis.slices.bins import Bins, GroupBins, RangeBins
 from residlab.analysis.stats.arrays import TINY, mean, mean_by, sum_by
 from residlab.analysis.stats.boosting import BINS, Fold, boost
+from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import Floats, Ints
 
-FEWEST_ROWS = 60
+FEWEST_ROWS, FEWEST_INDEPENDENT_ROWS = 60, 20
 # Folds are added until the corrections have learnt from this many rows in all.
 TRAINING_BUDGET, MOST_TEST_ROWS = 16_000, 16_000
 PATIENCE, PROGRESS = 2, 0.001  # trees without a gain of so much
-EVIDENT = 2.0  # standard errors
 NOTEWORTHY = 0.02  # less is "nothing more to gain"
 RIDGE = 20  # rows at zero, added to each coefficient and level
 COARSE, MOST_PAIRED, MOST_NAMED = 6, 8, 4
@@ -58,6 +58,8 @@ def find_headroom(gains: Gains, by_findings: Floats | None, least: float) -> Hea
         return None
     explained = max(0.0 if by_findings is None else gains.gain(by_findings), least)
     axes, folds = _one_view_each(gains.account.search.axes), _folds(gains)
+    if gains.account.dependence.independent_rows < FEWEST_INDEPENDENT_ROWS:
+        return Headroom(explained, explained, ()) if explained else None
     if not axes or not folds:
         return Headroom(explained, explained, ())
     tested = np.concatenate([fold.test for fold in folds])
@@ -161,8 +163,9 @@ def _is_evident(gains: Gains, correction: Floats, rows: Ints) -> bool:
     away[rows] = saved[rows] - saved[rows].mean()
     # Rows that gain far more than the rest are what a correction is for, and are no doubt.
     away = np.minimum(away, -away.min())
-    inflation = gains.sample.neighbours.measure(away).inflation().factor
-    return bool(saved.sum() > EVIDENT * math.sqrt(away @ away * inflation))
+    inflation = gains.sample.neighbours.measure(away).inflation()
+    error = math.sqrt(away @ away * inflation.factor)
+    return bool(saved.sum() > t_quantile(inflation.freedom) * error)
 
 
 def _sources(

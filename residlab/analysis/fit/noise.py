@@ -23,6 +23,7 @@ FEWEST_ROWS_FOR_TAIL = 200
 SUSPECT = 8.0  # rough SDs beyond which a row has no say at first
 ROWS_A_MEDIAN, MEDIANS = 30, (3, 10)
 LEAST_SPREAD = 0.01  # of the residuals' own; anything finer is the error of our fit
+LEAST_DISPERSION = 0.7  # of a sparse target's variance, were that in step with the prediction
 NEGLIGIBLE_STEP = 0.05  # SDs
 # A prediction this far beyond those of all sound rows, as a share of their range, steers nothing.
 OUT_OF_REACH = 0.15
@@ -147,7 +148,13 @@ class NoiseMeter:
 
     def _curve(self, squares: Floats, inlier: Mask, inflation: float) -> SpreadCurve:
         curve = fit_spread_curve(self.axis, squares, inlier, inflation)
-        return SpreadCurve(self.axis, curve.places, curve.sd.clip(LEAST_SPREAD * self.typical))
+        sample, sd = self.sample, curve.sd.clip(LEAST_SPREAD * self.typical)
+        if sample.is_sparse and sample.has_ratios and not sample.has_many_series:
+            # A stretch without an event shows no spread, and has some all the same.
+            dispersion = squares[inlier].sum() / sample.amount[inlier].clip(0).sum()
+            amount = (self.axis.value(curve.places) / sample.unit).clip(sample.least_amount)
+            sd = np.maximum(sd, np.sqrt(LEAST_DISPERSION * dispersion * amount))
+        return SpreadCurve(self.axis, curve.places, sd)
 
     def sd_of(self, rows: Predictions, noise: Noise) -> Floats:
         """What any rows' misses are judged against."""

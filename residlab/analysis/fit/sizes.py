@@ -57,7 +57,7 @@ class Size:
         dwarfs = self.against_noise >= OVERWHELMING.get(self.form, math.inf)
         dwarfs |= self.against_amount >= OVERWHELMING_AMOUNT
         is_sure = log_p < math.log(OVERWHELMING_P if dwarfs else CLEAR_P)
-        return is_sure and self.value >= THRESHOLDS[self.form][1]
+        return bool(is_sure and self.value >= THRESHOLDS[self.form][1])
 
 
 def effect_size(sample: Sample, found: Found, carrier: Floats | float) -> Size:

@@ -77,7 +77,9 @@ def _search(
     weights = inlier * (1.0 if importance is None else importance)
     sizes = _sizes(noise.left / sd, inlier, sample.is_sparse)
     search = SliceSearch(axes, sample.neighbours, ALPHAS)
-    for found in search.find([Score(sizes, weights, importance, fitted)], pairs=False):
+    # Koenker's test. Sparse sizes are too skewed for it, and differ in shape along the prediction.
+    score = Score(sizes, weights, importance, fitted, is_even=not sample.is_sparse)
+    for found in search.find([score], pairs=False):
         (axis,) = found.effect.axes
         axis = axis if axis.along.column else meter.axis
         curve = None

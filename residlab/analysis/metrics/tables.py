@@ -11,7 +11,7 @@ import pandas as pd
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.bins import FEW_VALUES
 from residlab.analysis.slices.slice import Along, Condition
-from residlab.analysis.stats.arrays import TINY, glance, quantile, sums_by
+from residlab.analysis.stats.arrays import TINY, blocks, glance, in_units, quantile, sums_by
 from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import Column, Floats, Ints
@@ -98,16 +98,20 @@ def score_table(
     parts: Partition, scores: Scores, dependence: Sequence[Dependence] = ()
 ) -> ScoreTable:
     """`dependence` is that of the misses' signs and of their sizes."""
-    codes, weights, unit = parts.codes, scores.weights, scores.unit
+    codes, weights = parts.codes, scores.weights
     rows, has_ratio = np.bincount(codes), scores.ratio >= 0
+    unit = np.full(len(rows), TINY)  # each part's own, since one wild row would swamp the others
+    for part in blocks(len(codes)):
+        np.maximum.at(unit, codes[part], np.abs(scores.residual[part]))
 
     def sums(power: int) -> Floats:
         def terms(part: slice) -> list[Floats]:
-            miss = scores.miss(part)
+            units = unit[codes[part]]
+            miss = scores.residual[part] / units
             square = miss * miss
             plain = [np.ones(len(miss)), miss, np.abs(miss), square, square * square]
             if has_ratio:
-                amount = scores.predicted[part] / unit
+                amount = in_units(scores.predicted[part], units)
                 plain += [amount, amount * miss, amount * amount]
             return plain if weights is None else [term * weights[part] ** power for term in plain]
 
@@ -131,7 +135,7 @@ def score_table(
         scatter = np.maximum(of_top - 2 * value * crossed + value * value * of_bottom, 0)
         return value, t * (of_sign if top == _MISS else of_size) * np.sqrt(scatter) / base
 
-    def positive(value: Floats, margin: Floats, power: float, unit: float) -> Estimate:
+    def positive(value: Floats, margin: Floats, power: float, unit: Floats | float) -> Estimate:
         ends = value, value * np.exp(-margin / np.maximum(value, TINY)), value + margin
         return Estimate(*(end**power * unit for end in ends))
 

@@ -27,6 +27,7 @@ class Score:
         importance: Floats | None = None,
         fitted: float = 0,
         inflation: float = 1.0,
+        is_even: bool = False,
     ) -> None:
         self.values = values - mean(values, weights)
         self.weights, self.importance = weights, importance
@@ -36,6 +37,7 @@ class Score:
         self.rows = int(np.count_nonzero(weights))
         self.freedom = max(self.rows - fitted - 1, 2)
         self.inflation = inflation  # of the variance of a trend, by dependence
+        self.is_even = is_even  # where there is no effect, all rows vary alike
         self._sums: dict[Bins, tuple[Floats, Floats]] = {}
 
     @property

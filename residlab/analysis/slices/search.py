@@ -195,7 +195,7 @@ class SliceSearch:
         # White's sandwich, but no less than the weights alone imply.
         sandwich = float(leverage @ (noise * noise)) * score.rows / max(float(noise @ noise), TINY)
         implied = 1.0 if score.importance is None else float(leverage @ score.importance)
-        uneven = max(sandwich, implied)
+        uneven = implied if score.is_even else max(sandwich, implied)
         dependence = self.neighbours.measure(
             noise, 0 if isinstance(effect, Levels) else candidate.df
         )

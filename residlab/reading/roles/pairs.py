@@ -12,10 +12,13 @@ from residlab.reading.roles import bounds
 from residlab.reading.roles.actual import actual_for, namesake
 from residlab.reading.roles.byproducts import kind_beside
 from residlab.reading.roles.candidates import Candidates
+from residlab.reading.roles.likeness import TRACKING
 from residlab.reading.roles.names import LIKELY, SURE, Pair, role_of, strength, subject_of
 from residlab.reading.roles.predicted import by_elimination, followers, recognised
 from residlab.reading.vocabulary import mentions
 from residlab.table import Note
+
+_AS_CLOSE = 1.5  # times the worst model's miss
 
 
 @dataclass
@@ -119,7 +122,10 @@ def _with_followers(candidates: Candidates, pairs: list[Pair], notes: list[Note]
                 f"{listed(unsure)} may be models too, like {listed(models)}, as they follow "
                 f"{quoted(actual)} as well. Name each model with --predicted."
             )
-        notes.append(Note("not_scored", {"columns": unsure}))
+        worst = max(candidates.values.miss(actual, name) for name in models)
+        limit = min(_AS_CLOSE * worst, TRACKING)
+        if close := [name for name in unsure if candidates.values.miss(actual, name) < limit]:
+            notes.append(Note("not_scored", {"columns": close}))
     if added:
         notes.append(Note("followers", {"columns": added}))
     return [(actual, name) for name in candidates.own if name in models or name in added]
