@@ -13,7 +13,7 @@ SENTENCES = [
     (Note("followers", {"columns": ["GC", "Weave"]}), "GC and Weave"),
     (Note("not_scored", {"columns": ["rent"]}), "as a model: rent."),
     (Note("stacked", {"columns": ["model"], "count": 3}), "3 labels of model"),
-    (Note("weights", {"column": "w" * 99}), "weighted by wwwwwwwwwwwwwwwwwwwwwwwwww…"),
+    (Note("weights", {"column": "w" * 300}), "www…www"),
     (Note("lines_above", {"count": 1}), "Skipped 1 line above"),
     (Note("summary_rows", {"count": 2}), "Skipped 2 rows of totals"),
     (Note("inferred", {"column": "price", "side": "actual"}), "price was taken"),

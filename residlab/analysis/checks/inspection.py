@@ -163,7 +163,9 @@ def _priced(gains: Gains, flaws: list[Flaw]) -> list[Correctable]:
         gain = gains.gain(correction)
         is_proven = gain >= PROVEN_GAIN and len(correction) >= ROWS_TO_PROVE
         is_sure = flaw.log_p < math.log(OVERWHELMING_P if is_proven else CLEAR_P)
-        buys_much = max(gain, flaw.reach) >= CLEAR_GAIN and is_sure
+        # Amounts are noisiest where a factor is furthest off, which dilutes its gain.
+        least = CLEAR_GAIN / (2 if flaw.relative and flaw.effect is None else 1)
+        buys_much = max(gain, flaw.reach) >= least and is_sure
         is_clear = (flaw.is_clear and not is_faint) or buys_much
         priced.append(Correctable(gains.account, flaw, correction, gain, is_clear))
     return priced

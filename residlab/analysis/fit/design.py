@@ -140,7 +140,8 @@ class _Rebuilder:
         return math.sqrt(left @ left / max(spare, 1) / self.weights.mean())
 
     def slopes(self, terms: Terms) -> dict[str, float]:
-        """For one SD of each term."""
+        """For one SD of each plain term, which then stands for its powers and products too."""
+        terms = {name: term for name, term in terms.items() if "[" not in name} or terms
         design = np.column_stack(list(terms.values()))
         slopes = least_squares(design, self.predicted, self.weights) * design.std(axis=0)
         return dict(zip(terms, slopes, strict=True))

@@ -16,7 +16,7 @@ from residlab.analysis.stats.boosting import BINS, Fold, boost
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import Floats, Ints
 
-FEWEST_ROWS, FEWEST_INDEPENDENT_ROWS = 60, 20
+FEWEST_ROWS, FEWEST_INDEPENDENT_ROWS = 60, 15
 # Folds are added until the corrections have learnt from this many rows in all.
 TRAINING_BUDGET, MOST_TEST_ROWS = 16_000, 16_000
 PATIENCE, PROGRESS = 2, 0.001  # trees without a gain of so much

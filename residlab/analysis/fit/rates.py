@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from residlab.table import Floats, Mask
 
 ALPHAS = Alphas({"line": 0.002, "bend": 0.002, "range": 0.001}, columns=0.001, pairs=0.0005)
 MOST_EFFECTS = 3
+INHERITED = 1 / 3  # of the misses' variance inflation, by their falling outside a bound
 ENDS = 0.15  # the share of the rows at either end of a trend, whose rates are set side by side
 ENDS_APART = 3  # in root mean squares of a line
 
@@ -116,6 +117,10 @@ def _level(
         return None
     left = (events.possibly - centred - mean(events.possibly, weights)) * weights
     inflation = account.sample.neighbours.measure(left).inflation()
+    # Few events hardly show their dependence, which the misses do.
+    of_misses = account.dependence.inflation()
+    if INHERITED * of_misses.factor > inflation.factor:
+        inflation = replace(of_misses, factor=INHERITED * of_misses.factor)
     rows = weights.sum() ** 2 / (weights @ weights) / inflation.factor
     log_p = binomial_log_tail(rate, claimed, rows, inflation.freedom) + math.log(tests)
     size = Size("level", abs(events.scale(rate) - events.scale(claimed)))

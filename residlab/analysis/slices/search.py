@@ -38,6 +38,7 @@ NEAR_RIVAL = 0.6  # of the best merit
 NUMBERS_AS_LABELS = 0.8
 # A share of the prediction also looks like a shift where predictions are high, and is plainer.
 SHARE_AS_PAIR = 0.85
+JUMPS_DISCOUNT = 1.5  # for steps that have longer tails than normal ones
 # In time, a step with this share of a smooth shape's merit is preferred: its date is the news.
 DATED_STEP = 0.9
 
@@ -213,6 +214,10 @@ class SliceSearch:
             statistic = min(statistic, self._against_memory(score.values * root, noise, dependence))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
         log_p = self._log_p(tested_as, statistic, freedom)
+        if candidate.form == "range" and dependence.is_one_series:
+            # There, the jumps at a range's edges can prove what its few rows cannot.
+            jumps = self._against_memory(score.values * root, noise, dependence)
+            log_p = min(log_p, self._log_p(candidate, jumps / JUMPS_DISCOUNT))
         if math.exp(log_p) >= self._alpha(candidate):
             return None
         df = candidate.df + isinstance(effect, Region)

@@ -129,6 +129,13 @@ class Dependence:
         return Inflation(min(factor, max(self.rows / FEWEST_INDEPENDENT, 1)), freedom)
 
     @property
+    def is_one_series(self) -> bool:
+        """Whether each row follows the one before, and that is all."""
+        return bool(self.links) and all(
+            e.clustering.size < LONE_ROWS and e.between for e in self.links
+        )
+
+    @property
     def independent_rows(self) -> float:
         return self.rows / max((link.inflation(None) for link in self.links), default=1.0)
 
