@@ -198,10 +198,10 @@ def van_insurance() -> Files:
     random, rows = RandomState(18), 6000
     age = random.randint(21, 71, rows)
     area = random.choice(["city", "town", "country"], rows, p=[0.3, 0.4, 0.3])
-    use = random.choice(["private", "trade", "farm", "courier"], rows, p=[0.35, 0.4, 0.15, 0.1])
+    use = random.choice(["private", "trade", "farm", "courier"], rows, p=[0.33, 0.37, 0.15, 0.15])
     years = np.minimum(random.uniform(0.2, 1.6, rows), 1).round(2)
     design = with_intercept(age - 45, area == "city", area == "town")
-    rate = np.exp(design @ [-1.6, -0.02, 0.6, 0.25]) * np.where(use == "courier", 2.25, 1)
+    rate = np.exp(design @ [-1.6, -0.02, 0.6, 0.25]) * np.where(use == "courier", 2.45, 1)
     claims = random.poisson(rate * years).astype(float)
     train = random.random_sample(rows) < 0.5
     predicted = np.exp(design @ poisson_coefficients(design[train], claims[train], years[train]))
@@ -261,19 +261,25 @@ def shops() -> Files:
     return {"backtest": pd.concat(windows)}
 
 
+def mysteries() -> Files:
+    """For lineups: the lesson shows neither. The second has a fan, and the first nothing."""
+    random, rows = RandomState(20), 160
+    hours = random.uniform(2, 30, rows).round(1)
+    marks = (38 + 1.2 * hours + random.normal(0, 7, rows)).round(1)
+    students = pd.DataFrame({"student_id": labels("S", rows), "study_hours": hours})
+    area = random.randint(25, 190, rows)
+    energy = ((100 + 26 * area) * (1 + random.normal(0, 0.12, rows))).round()
+    homes = pd.DataFrame({"home_id": labels("H", rows), "area_m2": area})
+    return {
+        "mystery-a": scored(students, "mark", marks, cross_validated(marks, hours), 1),
+        "mystery-b": scored(homes, "kwh", energy, cross_validated(energy, area), 0),
+    }
+
+
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for story in (
-        delivery,
-        heights,
-        braking,
-        used_cars,
-        wheat,
-        lambs,
-        houses,
-        van_insurance,
-        shops,
-    ):
+    patterns = (heights, braking, used_cars, wheat, lambs, houses)
+    for story in (delivery, *patterns, van_insurance, shops, mysteries):
         for name, frame in story().items():
             frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import zlib
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -18,13 +19,15 @@ from residlab.teaching.samples import SAMPLES, copy_samples, sample_path
 
 GATE_FAILED = 1
 PIPE_CLOSED = 141  # what a shell gives for SIGPIPE
+_SILENT_GATE = "In an exercise, only the exit status says whether a --fail-on condition holds."
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip", ".zst")
 
 
 def report(given: Namespace) -> int:
     source = _source(given)
     inputs = _inputs(source, given.baseline, given.actuals)
-    page = _page(given, f"{_stem(source)}-report.html")
+    default = _veiled("exercise", source) if given.exercise else f"{_stem(source)}-report.html"
+    page = _page(given, default)
     wanted = {"Report": page, "JSON": given.json, "Markdown": given.markdown}
     places = _places(wanted, inputs)
     options = Options.of(**vars(given))
@@ -49,10 +52,10 @@ def report(given: Namespace) -> int:
         }
         texts = {kind: render[kind]() for kind in places}
         # An exercise would be spoiled by its answer on the projector.
-        summary = "" if given.exercise else render_text(diagnosis)
+        summary = _SILENT_GATE * bool(given.fail_on) if given.exercise else render_text(diagnosis)
 
     status = _deliver(places, texts, summary, given.open)
-    for failure in failures:
+    for failure in () if given.exercise else failures:
         complain(failure)
     return GATE_FAILED if failures else status
 
@@ -70,8 +73,7 @@ def lesson(given: Namespace) -> int:
 def lineup(given: Namespace) -> int:
     source = _source(given)
     inputs = _inputs(source, given.actuals)
-    places = _places({"Lineup": _page(given, f"{_stem(source)}-lineup.html")}, inputs)
-    seed = given.seed or 0
+    places = _places({"Lineup": _page(given, _veiled("lineup", source))}, inputs)
     with Progress() as announce:
         from residlab.reading import read_table
         from residlab.teaching.lineup import render_lineup
@@ -79,10 +81,8 @@ def lineup(given: Namespace) -> int:
         announce("Reading the predictions")
         table = read_table(source, Options.of(**vars(given)))
         announce("Drawing the lineup")
-        page = render_lineup(table, seed)
-    model = table.models[0]
-    summary = f"Actual: {model.actual_name}. Predicted: {model.predicted_name}. Seed: {seed}."
-    return _deliver(places, {"Lineup": page}, summary, given.open)
+        page = render_lineup(table, given.seed or 0)
+    return _deliver(places, {"Lineup": page}, "", given.open)
 
 
 def samples(given: Namespace) -> int:
@@ -118,6 +118,11 @@ def _stem(source: str) -> str:
         return "stdin"
     path = Path(os.path.abspath(source))
     return Path(path.stem).stem if path.suffix.lower() in _COMPRESSIONS else path.stem
+
+
+def _veiled(kind: str, source: str) -> str:
+    """A page's name that differs from file to file, but gives nothing of the file's name away."""
+    return f"{kind}-{zlib.crc32(os.fsencode(_stem(source))) % 16**6:06x}.html"
 
 
 def _page(given: Namespace, default: str) -> str:

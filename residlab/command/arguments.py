@@ -25,7 +25,7 @@ examples:
   residlab report predictions.csv --actuals truth.csv --id order_id
   residlab report new.csv --baseline old.csv --fail-on worse --markdown pr.md
   residlab report model.csv --fail-on drift --fail-on 'rmse>5' --json -
-  residlab report --sample fan --exercise
+  residlab report --sample delivery --exercise
 
 A PATH of - is standard output, which then carries nothing else.
 
@@ -34,7 +34,9 @@ exit status:
   1  a --fail-on condition holds; every output was still written
   2  bad input or usage; no output file was touched"""
 
-_FILE = "a table of predictions: CSV (also compressed), JSON Lines, Parquet or Excel; - for stdin"
+_FILE = (
+    "predictions: CSV (also compressed), JSON, Parquet, Excel, or a folder of parts; - for stdin"
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -94,10 +96,10 @@ def build_parser() -> argparse.ArgumentParser:
     lineup = command(
         "lineup",
         "hide a residual plot among 19 with no pattern",
-        "examples:\n  residlab lineup model.csv --open\n  residlab lineup --sample fan --seed 3",
+        "examples:\n  residlab lineup model.csv --open\n  residlab lineup --sample mystery-a",
     )
     _source(lineup)
-    _page(lineup, "NAME-lineup.html")
+    _page(lineup, "lineup-CODE.html")
     _seed(lineup, "another seed gives other decoys and another hiding place (default: 0)")
     return parser
 
@@ -137,7 +139,9 @@ def _report(parser: argparse.ArgumentParser) -> None:
     outputs.add_argument("--json", metavar="PATH", help="also write the results as JSON")
     outputs.add_argument("--markdown", metavar="PATH", help="also write a pull-request summary")
     outputs.add_argument(
-        "--exercise", action="store_true", help="fold the verdict away, for students"
+        "--exercise",
+        action="store_true",
+        help="for students: fold the verdict and all names away, in exercise-CODE.html",
     )
     gate = parser.add_argument_group("comparing and gating")
     gate.add_argument("--baseline", metavar="FILE", help="earlier predictions to compare with")

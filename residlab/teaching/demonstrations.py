@@ -114,5 +114,48 @@ def flawless(rows: int = 400) -> Fit:
     return Fit(predicted + rng.normal(0, 8, rows), predicted)
 
 
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A least-squares line through its own rows."""
+
+    x: Floats
+    y: Floats
+
+    def at(self, x: Floats) -> Floats:
+        return self.y.mean() + self.slope * (x - self.x.mean())
+
+    @property
+    def slope(self) -> float:
+        return slope(self.x, self.y)
+
+    @property
+    def fit(self) -> Fit:
+        return Fit(self.y, self.at(self.x))
+
+    @property
+    def usual(self) -> int:
+        """The row with the least leverage."""
+        return int(np.abs(self.x - self.x.mean()).argmin())
+
+    @property
+    def far(self) -> int:
+        """The row with the most."""
+        return int(np.abs(self.x - self.x.mean()).argmax())
+
+    @property
+    def others(self) -> Mask:
+        return ~np.isin(np.arange(len(self.x)), [self.usual, self.far])
+
+    def moved(self, row: int, by: float) -> Line:
+        return Line(self.x, self.y + by * (np.arange(len(self.y)) == row))
+
+
+def far_row_in_line(line: Line) -> Line:
+    """With the far row where the others would have it, to the nearest ten."""
+    rest = np.arange(len(line.x)) != line.far
+    expected = Line(line.x[rest], line.y[rest]).at(line.x)[line.far]
+    return line.moved(line.far, round(expected, -1) - line.y[line.far])
+
+
 def slope(x: Floats, y: Floats) -> float:
     return float(np.polyfit(x, y, 1)[0])

@@ -15,7 +15,9 @@ from residlab.rendering.figures.residuals import Frame, Size, frame_for, residua
 from residlab.rendering.figures.scatter import row_layers, zero_line
 from residlab.rendering.numbers import signed
 from residlab.table import Floats
-from residlab.teaching.demonstrations import Fit, guessing
+from residlab.teaching.demonstrations import Fit, Line, guessing
+
+DEAREST = 1200  # that a house can be dragged to
 
 
 def shared_frame(fits: Iterable[Fit], title: str = "Predicted") -> Frame:
@@ -73,6 +75,21 @@ def first_look(fit: Fit, rows: Iterable[int], alts: tuple[str, str]) -> tuple[Pl
         return replace(plot, layers=(*plot.layers, *labels))
 
     return labelled(slanted, fit.actual), labelled(flat, fit.residual)
+
+
+def line_plots(houses: Line, titles: tuple[str, str], alt: str) -> tuple[Plot, Plot]:
+    """For the page's script to add the line and the two rows that move; and with them drawn."""
+    x, y = number_axis(0, houses.x.max(), titles[0]), number_axis(0, DEAREST, titles[1], grid=True)
+    ends, others = np.array([x.low, x.high]), houses.others
+    fixed = (
+        line(ends, houses.at(ends), "muted", 1, dashed=True),
+        dots(houses.x[others], houses.y[others], "dot", 7, 0.8),
+    )
+    moving = (
+        line(ends, houses.at(ends), "ink", 2.5),
+        dots(houses.x[~others], houses.y[~others], "curve", 14),
+    )
+    return Plot(x, y, fixed, alt), Plot(x, y, (*fixed, *moving), alt)
 
 
 def agreement_plot(fit: Fit, alt: str) -> Plot:

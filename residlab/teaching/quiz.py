@@ -11,6 +11,7 @@ from numpy.random import Generator
 from residlab.analysis.checks.base import Finding
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult, analyse_model
+from residlab.analysis.views.trends import Trend
 from residlab.table import Model, Table
 from residlab.teaching.demonstrations import Fit
 from residlab.teaching.simulate import simulate
@@ -19,6 +20,8 @@ Answer = Literal["healthy", "curve", "fan", "drift", "outliers"]
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 PLOTS_PER_LEVEL = 4
 MOST_DRAWS = 200
+# What a viewer would notice: in the line, as a share of the SD; and as the ratio of two SDs.
+VISIBLE_BEND, VISIBLE_LEAN, VISIBLE_FAN = 0.05, 0.2, 1.2
 
 
 @dataclass(frozen=True)
@@ -55,15 +58,33 @@ def draw_example(answer: Answer, rng: Generator, level: Level) -> Example:
         model = analyse_model(Table("", (column,)), column)
         findings = model.findings
         agrees = [finding.pattern for finding in findings] == expected
-        if agrees and not model.notices and all(_suits(f, level) for f in findings):
+        is_plain = not model.notices and _is_drawn_as_told(answer, model.views.trend)
+        if agrees and is_plain and all(_suits(f, level) for f in findings):
             return Example(answer, fit, model)
     raise RuntimeError(f"The analysis never read a simulated {answer} plot as one.")
 
 
 def _suits(finding: Finding, level: Level) -> bool:
-    if isinstance(finding, Outliers) and finding.distance[0] > level.furthest:
+    if isinstance(finding, Outliers):
+        far = finding.evidence
+        sd = (far.usual_high - far.usual_low) / 4
+        if np.max(np.abs(far.residual) / sd) > level.furthest:
+            return False
+    return finding.is_clear or not level.clear
+
+
+def _is_drawn_as_told(answer: Answer, trend: Trend | None) -> bool:
+    """Whether the line and the shading show the answer's own flaw, and no other."""
+    if trend is None:
         return False
-    return finding.confidence == "clear" or not level.clear
+    straight = np.polyval(np.polyfit(trend.x, trend.mean, 1), trend.x)
+    bend, lean = (np.abs(off).max() / trend.sd.mean() for off in (trend.mean - straight, straight))
+    shown = {
+        "curve": bend > VISIBLE_BEND,
+        "drift": lean > VISIBLE_LEAN and answer != "curve",
+        "fan": trend.sd.max() > VISIBLE_FAN * trend.sd.min(),
+    }
+    return all(shows == (pattern == answer) for pattern, shows in shown.items())
 
 
 def make_quiz(seed: int) -> dict[str, list[Example]]:

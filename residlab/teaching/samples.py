@@ -28,6 +28,8 @@ SAMPLES = {
     "leverage": "House prices in thousands; one huge house steers the fitted line",
     "claims": "Van insurance claims, with weights and a split; one group claims double",
     "backtest": "Daily sales of five shops, forecast a week ahead, with 80% intervals",
+    "mystery-a": "Exam marks from hours of study, for a lineup that nobody has seen",
+    "mystery-b": "Homes' electricity use from floor area, for another such lineup",
 }
 
 
