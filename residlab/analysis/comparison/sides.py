@@ -140,8 +140,9 @@ class Sides:
         """Of the sides' mean values, in these units or else in all."""
         weights = self._weights(inside)
         means = [float(w @ v) for w, v in zip(weights, (old, new), strict=True)]
-        parts = [(new - old, means[1] - means[0], weights[1], self.neighbours[1])]
-        if not self.paired:
+        if self.paired:
+            parts = [(new - old, means[1] - means[0], weights[1], self.neighbours[1])]
+        else:
             parts = list(zip((old, new), means, weights, self.neighbours, strict=True))
         variance, freedom = 0.0, math.inf
         for values, mean, weight, neighbours in parts:

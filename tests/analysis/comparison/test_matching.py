@@ -11,7 +11,7 @@ BARE = ["actual", "predicted"]
 
 def match(old, new):
     old, new = read_table(old), read_table(new)
-    return Matcher(old, new, old.models[0].actual, new.models[0].actual).match()
+    return Matcher(old, new, old.models[0], new.models[0]).match()
 
 
 def assert_true_pairs(found, old, new, rows):
