@@ -36,6 +36,9 @@ class Cell:
     help: str = ""  # folded away
 
 
+Row = Sequence[Cell | str]
+
+
 @dataclass(frozen=True)
 class Grid:
     """A table. Each column is a name, a number or text, and the first heads the rows."""
@@ -43,7 +46,7 @@ class Grid:
     kind: ClassVar = "grid"
     headers: Sequence[str]
     columns: str  # a letter for each: "n" for a name, "#" for a number, "t" for text
-    rows: Sequence[Sequence[Cell | str]]
+    rows: Sequence[Row]
     name: str = ""
 
     @property
@@ -97,8 +100,9 @@ class Card:
     gain: str
     terms: str
     figure: Figure
-    code: str
     help: str
+    code: str = ""
+    code_title: str = ""
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,7 @@ class Group:
     title: str = ""
     anchor: str = ""
     is_open: bool = False
+    aside: str = ""  # what a closed fold says under its title
 
     @property
     def contents(self) -> list[Block]:

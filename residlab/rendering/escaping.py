@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import takewhile
 from unicodedata import east_asian_width
 
 # Control characters, line separators, overrides of text direction and lone surrogates.
@@ -45,27 +46,35 @@ def short(text: object, limit: int = _LONGEST_NAME) -> str:
 
 
 def distinct(labels: Sequence[str], room: int) -> list[str]:
-    """Labels cut to about this many columns, keeping where each differs from the most like it."""
-    lines = [printable(label.strip(_ISOLATE + _END_ISOLATE)) for label in labels]
-    return [short(_cut(line, lines, room * len(line) // max(width(line), 1))) for line in lines]
+    """Labels in about this many columns. Long ones first lose the words that they all share.
+
+    If any two would then read the same, all are left whole.
+    """
+    lines = [printable(without_isolates(label)) for label in labels]
+    long = {line for line in lines if width(line) > room}
+    start, end = _shared_start(long), _shared_start({line[::-1] for line in long})
+
+    def cut(line: str) -> str:
+        if line not in long:
+            return short(line)
+        if start + end < len(line):
+            line = "…" * bool(start) + line[start : len(line) - end] + "…" * bool(end)
+        return short(line, room * len(line) // width(line))
+
+    cuts = [cut(line) for line in lines]
+    return cuts if len(set(cuts)) == len(set(lines)) else [short(line) for line in lines]
 
 
-def _cut(line: str, others: Sequence[str], limit: int) -> str:
-    if len(line) <= limit:
-        return line
-    shared = max((_shared_start(line, other) for other in others if other != line), default=0)
-    kept = limit * 2 // 3
-    if shared < kept:
-        return f"{line[: limit - 1]}…"
-    word = max(line.rfind(" ", 0, shared + 1) + 1, shared - limit // 4)
-    start = min(word, len(line) - kept)
-    head = f"{line[: limit // 3 - 1]}…" if start > limit // 3 else line[:start]
-    return head + line[start : start + kept] + "…" * (start + kept < len(line))
+def _shared_start(lines: Collection[str]) -> int:
+    """How many characters all begin with, up to a break between words."""
+    shared = takewhile(lambda column: len(set(column)) == 1, zip(*lines, strict=False))
+    start = "".join(column[0] for column in shared) if len(lines) > 1 else ""
+    breaks = (i + 1 for i, c in enumerate(start) if c in " _-/" or width(c) == 2)
+    return max(breaks, default=0)
 
 
-def _shared_start(one: str, other: str) -> int:
-    unlike = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(unlike, min(len(one), len(other)))
+def without_isolates(text: str) -> str:
+    return text.replace(_ISOLATE, "").replace(_END_ISOLATE, "")
 
 
 def width(text: str) -> int:

@@ -39,7 +39,7 @@ def export(diagnosis: Diagnosis) -> dict[str, Any]:
 
 
 def table_columns(table: ScoreTable) -> dict[str, list[Any]]:
-    columns = {
+    columns: dict[str, list[Any]] = {
         "column": [table.column] * len(table),
         "label": part_labels(table.parts),
         "rows": table.rows.tolist(),
@@ -47,7 +47,7 @@ def table_columns(table: ScoreTable) -> dict[str, list[Any]]:
     for name in ("mae", "rmse", "bias", "ratio"):
         for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
             values = getattr(getattr(table, name), end, np.full(len(table), np.nan))
-            columns[name + suffix] = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+            columns[name + suffix] = [v if math.isfinite(v) else None for v in values.tolist()]
     return columns
 
 
@@ -72,8 +72,8 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "set_aside": _plain(model.screened.set_aside),
         "headroom": headroom and _fields(headroom) | {"columns": list(headroom.columns)},
         "slices": [record for table in model.slices for record in _records(table)],
-        "splits": _records(model.splits and model.splits.table),
-        "folds": _records(model.folds and model.folds.table),
+        "splits": _records(model.splits.table if model.splits else None),
+        "folds": _records(model.folds.table if model.folds else None),
         "forecast": model.forecast and _forecast(model.forecast),
         "bands": _plain(model.bands),
         "quantiles": _plain(model.quantiles),

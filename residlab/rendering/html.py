@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from residlab.analysis.diagnosis import Diagnosis
 from residlab.rendering.blocks import Block, Figure, Group, Text, box, present, section, small
 from residlab.rendering.environment import render
 from residlab.rendering.escaping import short
-from residlab.rendering.figures.residuals import residual_plot
+from residlab.rendering.figures.residuals import residual_image, residual_plot
 from residlab.rendering.phrases import comparison as comparison_phrases
 from residlab.rendering.phrases import notes, verdict
 from residlab.rendering.sections import comparison, model, ranking
@@ -39,44 +41,41 @@ def render_html(diagnosis: Diagnosis, *, exercise: bool = False, framed: bool = 
 
 def render_notebook(diagnosis: Diagnosis) -> str:
     """The page in a frame, after what must still show where a viewer strips frames."""
-    models = diagnosis.best_first()
+    models, compared = diagnosis.best_first(), diagnosis.comparison
+    openings = [comparison_phrases.verdict(compared)] if compared else []
     return render(
         "notebook.html",
-        compared=diagnosis.comparison and comparison_phrases.verdict(diagnosis.comparison),
+        openings=[*openings, ranking.overview(diagnosis)] if models[1:] else openings,
         models=[
             (short(m.name) * bool(models[1:]), verdict.verdict(m), model.stats(m).stats)
             for m in models
         ],
+        pictured=short(models[0].name) * bool(models[1:]),
+        image=b64encode(residual_image(models[0])).decode(),
         page=render_html(diagnosis, framed=True),
     )
 
 
 def _blocks(diagnosis: Diagnosis, exercise: bool) -> Iterator[Block | None]:
-    styles = iter(["headline" if exercise else "title"])
+    compared, several = diagnosis.comparison, len(diagnosis.models) > 1
 
-    def headline(text: str) -> Text:
-        return Text(text, next(styles, "headline"))  # type: ignore[arg-type]
+    def article(opening: str, body: Sequence[Block | None], anchor: str, is_first: bool) -> Group:
+        headline = Text(opening, "title" if is_first and not exercise else "headline")
+        return Group("article", [headline, *body], anchor=anchor)
 
-    if diagnosis.comparison:
-        opening = headline(comparison_phrases.verdict(diagnosis.comparison))
-        yield Group(
-            "article", [opening, *comparison.body(diagnosis.comparison)], anchor="comparison"
-        )
-    if diagnosis.models[1:]:
-        yield Group(
-            "article",
-            [headline(ranking.overview(diagnosis)), ranking.table(diagnosis)],
-            anchor="models",
-        )
+    if compared:
+        opening = comparison_phrases.verdict(compared)
+        yield article(opening, comparison.body(compared), "comparison", True)
+    if several:
+        table = ranking.table(diagnosis)
+        yield article(ranking.overview(diagnosis), [table], "models", not compared)
     for each in diagnosis.best_first():
-        anchor = ranking.anchor_of(each, diagnosis)
-        body = [headline(verdict.headline(each)), *model.body(each, anchor, diagnosis.id_column)]
-        if diagnosis.models[1:]:
-            yield Group("fold", [Group("article", body, anchor=anchor)], short(each.name))
+        anchor, opening = ranking.anchor_of(each, diagnosis), verdict.headline(each)
+        body = model.body(each, anchor, diagnosis.id_column)
+        own = article(opening, body, anchor, not (compared or several))
+        if several:
+            yield Group("fold", [own], short(each.name), aside=verdict.verdict(each))
         else:
-            yield Group(
-                "article", body, "The new model on its own" * bool(diagnosis.comparison), anchor
-            )
-    yield section(
-        "How the data was read", box(*(Text(notes.note(note)) for note in diagnosis.notes))
-    )
+            yield replace(own, title="The new model on its own") if compared else own
+    read = (Text(notes.note(note)) for note in diagnosis.notes)
+    yield section("How the data was read", box(*read))

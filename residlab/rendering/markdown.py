@@ -23,6 +23,7 @@ MOST_BYTES = 60_000
 MOST_MODELS, MOST_CODE, LONGEST_NOTE = 20, 2000, 1000
 _CUT_SHORT = "The rest does not fit in a comment. It is in the full report."
 _MARKS = {"worse": "❌", "better": "✅", "same": "➖"}
+_STYLES = {"notice": "> {}", "alarm": "> {}", "small": "<sub>{}</sub>"}
 _ALIGNMENTS = {"n": ":--", "t": ":--", "#": "--:"}
 
 
@@ -45,10 +46,8 @@ def _parts(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"### {_MARKS[compared.verdict]} {markdown(comparison_phrases.verdict(compared))}"
         yield markdown(comparison_phrases.unmatched(compared))
     else:
-        yield (
-            "### "
-            f"{markdown(ranking.overview(diagnosis) if models[1:] else verdict.headline(models[0]))}"
-        )
+        opening = ranking.overview(diagnosis) if models[1:] else verdict.headline(models[0])
+        yield f"### {markdown(opening)}"
     if models[1:]:
         yield _write([ranking.table(diagnosis, MOST_MODELS)])
         yield f"The full report has {counted(len(models) - MOST_MODELS, 'more model')}." * bool(
@@ -62,47 +61,40 @@ def _parts(diagnosis: Diagnosis) -> Iterator[str]:
 
 
 def _model(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis) -> str:
-    is_one_of_several = bool(diagnosis.models[1:])
-    stats = model.stats(result).stats
-    blocks: list[Block | None] = [
-        *(comparison.details(change) if change else []),
-        Text(verdict.verdict(result), lead="On its own:") if change else None,
-        None if change or is_one_of_several else Text(verdict.headroom(result)),
-        *model.notice_boxes(result),
-        None
-        if change
-        else Grid([s.name for s in stats], "#" * len(stats), [[s.value for s in stats]]),
-        *model.finding_cards(result, "").contents,
-    ]
-    shape = chart(result.views.bins, change.old.views.bins if change else None)
-    checked = [model.metric_table(result), model.check_table(result, ""), model.used(result, None)]
-    files = [
-        ("File", diagnosis.source),
-        ("Baseline", change and diagnosis.comparison and diagnosis.comparison.source),
-    ]
-    footer = " · ".join(
-        [*(f"{what}: {short(name)}" for what, name in files if name), verdict.columns(result)]
-    )
-    body = "\n\n".join(
-        filter(
-            None,
-            [
-                _write(blocks),
-                shape and render("chart.md", shape=shape).strip(),
-                _write(model.extras(result)),
-                _fold("All metrics, and what was checked", _write(checked)),
-                _write([small(footer)]),
-            ],
-        )
-    )
-    if not is_one_of_several:
+    body = _body(result, change, diagnosis)
+    if len(diagnosis.models) == 1:
         return body
     said = comparison_phrases.headline(change) if change else verdict.verdict(result)
-    is_open = change is not None and change.verdict == "worse"
-    return (
-        "#### "
-        f"{markdown(short(result.name))}\n\n{markdown(said)}\n\n{_fold('Details', body, is_open)}"
-    )
+    fold = _fold("Details", body, is_open=change is not None and change.verdict == "worse")
+    return f"#### {markdown(short(result.name))}\n\n{markdown(said)}\n\n{fold}"
+
+
+def _body(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis) -> str:
+    blocks: list[Block | None] = [*model.notice_boxes(result)]
+    if change:
+        blocks[:0] = *comparison.details(change), Text(verdict.verdict(result), lead="On its own:")
+    else:
+        stats = model.stats(result).stats
+        blocks.insert(0, Text(verdict.headroom(result) * (len(diagnosis.models) == 1)))
+        blocks.append(Grid([s.name for s in stats], "#" * len(stats), [[s.value for s in stats]]))
+    shape = chart(result.views.bins, change.old.views.bins if change else None)
+    checked: list[Block | None] = [
+        model.metric_table(result),
+        model.check_table(result, ""),
+        model.used(result, None),
+    ]
+    baseline = diagnosis.comparison.source if change and diagnosis.comparison else ""
+    files = {"File": diagnosis.source, "Baseline": baseline}
+    footer = [f"{what}: {short(name)}" for what, name in files.items() if name]
+    parts = [
+        _write([*blocks, *model.finding_cards(result, "").contents]),
+        # Across many series, the prediction's size tells only which series a row is from.
+        render("chart.md", shape=shape).strip() if shape and not result.views.scaled else "",
+        _write(model.extras(result)),
+        _fold("All metrics, and what was checked", _write(checked)),
+        _write([small(" · ".join([*footer, verdict.columns(result)]))]),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def _fold(summary: str, body: str, is_open: bool = False) -> str:
@@ -121,19 +113,15 @@ def _block(block: Block) -> str:
     match block:
         case Text(text, style, lead):
             line = f"**{markdown(lead)}** " * bool(lead) + markdown(text)
-            return (
-                f"> {line}"
-                if style in ("notice", "alarm")
-                else f"<sub>{line}</sub>"
-                if style == "small"
-                else line
-            )
+            return _STYLES.get(style, "{}").format(line)
         case Grid():
             return _grid(block)
         case Facts(facts):
             return "\n".join(f"- **{name}:** {markdown(text)}" for name, text in facts)
         case Card():
             return _card(block)
+        case Group("fold", blocks, title):
+            return _fold(markdown(title), _write(blocks))
         case Group(layout, blocks, title) if layout != "help" and (body := _write(blocks)):
             heading = f"#### {markdown(title)}" if layout == "section" else f"**{markdown(title)}**"
             return f"{heading}\n\n{body}" if title else body
@@ -172,6 +160,6 @@ def _card(card: Card) -> str:
         f"*{kind}.* {markdown(card.detail)}",
         f"**What to try:** {markdown(card.advice)}"
         + f" **What it would buy:** {buys}." * bool(card.gain),
-        _fold("Code, with your table as <code>df</code>", code),
+        _fold(card.code_title, code),
     ]
     return "\n\n".join(filter(None, parts))

@@ -141,6 +141,17 @@ def times(ratio: float) -> str:
     return {"2": "twice", "0.50": "half"}.get(text, f"{text} times")
 
 
+def versus(ratio: float) -> str:
+    """A ratio in words that can go before "that of": "19% below", "3.1 times"."""
+    if ratio >= 2:
+        return times(ratio)
+    return (
+        f"{percent(abs(1 - ratio))} {'below' if ratio < 1 else 'above'}"
+        if ratio != 1
+        else "equal to"
+    )
+
+
 def sentence(*parts: str | None) -> str:
     """Sentences, of which some may be missing, as one text."""
     return " ".join(part[0].upper() + part[1:] for part in parts if part)

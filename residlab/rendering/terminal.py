@@ -41,7 +41,7 @@ def _model(model: ModelResult, named: bool) -> Iterator[str]:
         gain, kind = findings.gain(finding, model), f"{finding.pattern}, {finding.confidence}"
         yield f"  {place}. {findings.title(finding, model)} ({kind})" + (gain and f": {gain}")
     if model.influence and model.influence.rows:
-        yield f"  {sentence(notices.steering(model.influence))}."
+        yield f"  {notices.influence(model.influence, model)}"
     scores = [
         f"{metrics.name(m)} {metrics.of(m, model)}" for m in metrics.headline(model) if m != "medae"
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from matplotlib.lines import Line2D
 
+from residlab.rendering.escaping import without_isolates
 from residlab.rendering.figures.fonts import font_for
 from residlab.rendering.figures.palette import LIGHT
 from residlab.rendering.figures.plot import Axis, Key, Label, Mark, Plot
@@ -50,7 +51,8 @@ def draw_on_axes(plot: Plot, ax: Axes) -> None:
         _draw_label(label, ax)
     for axis, target in ((plot.x, ax.xaxis), (plot.y, ax.yaxis)):
         target.set_ticks([tick for tick, _ in axis.ticks], [text for _, text in axis.ticks])
-        target.set_label_text(axis.title, parse_math=False, **font_for(axis.title))
+        title = without_isolates(axis.title)
+        target.set_label_text(title, parse_math=False, **font_for(title))
     if plot.keys:
         _draw_legend(plot.keys, ax)
     ax.update_datalim([(plot.x.low, plot.y.low), (plot.x.high, plot.y.high)])
@@ -114,4 +116,6 @@ def _draw_label(label: Label, ax: Axes) -> None:
 
 
 def _handle(key: Key) -> Line2D:
-    return Line2D([], [], color=LIGHT[key.colour], label=key.text, **_KEY_STYLES[key.shape])
+    return Line2D(
+        [], [], color=LIGHT[key.colour], label=without_isolates(key.text), **_KEY_STYLES[key.shape]
+    )

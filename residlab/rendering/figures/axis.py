@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from residlab.rendering.escaping import distinct, short
 from residlab.rendering.figures.plot import Axis
@@ -19,7 +20,7 @@ _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k"))
 _LONGEST_LABEL = 9
 _MOST_STEPS = 8
 _FURTHEST = 8e307  # so that an axis's range is a float too
-_ROW_NAME = 28  # columns, on two lines
+_ROW_NAME = 48  # columns: two lines on a phone
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DATES = (-6.1e10, 2.5e11)  # the seconds that datetime can hold
 
@@ -99,7 +100,7 @@ def share_axis(low: float, high: float, title: str, *, grid: bool = False) -> Ax
 
 def date_axis(low: float, high: float, title: str = "") -> Axis:
     """An axis of seconds since 1970, with ticks on round dates."""
-    from matplotlib import dates
+    dates: Any = import_module("matplotlib.dates")  # on first use, as above; it has no types
 
     low, high = _padded(low, high) if high - low > _MOST_STEPS else (low - DAY, high + DAY)
     ends = (_EPOCH + timedelta(seconds=min(max(end, _DATES[0]), _DATES[1])) for end in (low, high))
@@ -126,4 +127,4 @@ def predicted_title(model: ModelResult) -> str:
 
 
 def residual_title(scaled: bool) -> str:
-    return "Residual, in its series' usual misses" if scaled else "Residual"
+    return "Residual ÷ its series' usual miss" if scaled else "Residual"

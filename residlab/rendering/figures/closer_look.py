@@ -69,7 +69,7 @@ def calibration_plot(model: ModelResult, view: Calibration) -> Plot:
         diagonal,
         segments(predicted, actual.low, predicted, actual.high, "dot", 1.25),
         dots(predicted, actual.value, "dot", 7),
-        Key("dots", "dot", "With its 95% interval"),
+        Key("dots", "dot", "A bin of the predictions, with its 95% interval"),
     )
     return Plot(
         x, y, layers, "The mean actual against the mean prediction, in bins of the prediction."
@@ -108,11 +108,12 @@ def quantile_plot(view: Distribution, scaled: bool) -> Plot:
     x = number_axis(view.scores[0], view.scores[-1], "Normal quantile")
     y = residual_axis(*view.span, residual_title(scaled))
     ends = np.array([x.low, x.high])
+    low, high = view.centre + view.sd * view.envelope
     layers = (
-        ribbon(view.scores, *(view.centre + view.sd * view.envelope), "muted", 0.15),
+        ribbon(view.scores, low, high, "muted", 0.15),
         line(ends, view.centre + view.sd * ends, "ink", 1, 0.7),
         *point_layers(view.scores, view.quantiles, x, y, width=4.5, opacity=0.7),
-        Key("area", "muted", "Holds each point 99 times in 100"),
+        Key("area", "muted", "Where normal noise lies 99 times in 100"),
     )
     span = f"from {rough(view.quantiles[0])} to {rough(view.quantiles[-1])}"
     return Plot(

@@ -7,7 +7,7 @@ import numpy as np
 from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
-from residlab.analysis.slices.slice import Along, Condition
+from residlab.analysis.slices.slice import CYCLES, Along, Condition
 from residlab.analysis.views.clouds import span_of
 from residlab.analysis.views.evidence import Group, Groups, Profile
 from residlab.rendering.escaping import short
@@ -46,14 +46,9 @@ def evidence_plot(finding: Finding, model: ModelResult) -> Plot:
 def _title(along: Along, model: ModelResult) -> str:
     if along.role == "prediction":
         return predicted_title(model)
-    name = places.name(along)
-    return (
-        "Row"
-        if along.role == "row_order"
-        else name
-        if along.role not in ("weekday", "hour", "month", "horizon")
-        else sentence(name.removeprefix("the "))
-    )
+    if along.role in (*CYCLES, "horizon"):
+        return sentence(places.name(along).removeprefix("the "))
+    return "Row" if along.role == "row_order" else places.name(along)
 
 
 def _measure_axis(finding: Located, values: list[float], model: ModelResult) -> Axis:
@@ -90,7 +85,8 @@ def _profile(
 ) -> tuple[Axis, Axis, tuple[Layer, ...]]:
     low, high = _ends(profile, profile.value, profile.margin)
     has_rows = len(profile.points_x) > 0
-    across = np.r_[profile.x, span_of(profile.points_x if has_rows else profile.line_x)]
+    across = np.r_[profile.x, span_of(profile.points_x) if has_rows else ()]
+    # The line goes no further than what is drawn to hold it up.
     shown = (profile.line_x >= min(across)) & (profile.line_x <= max(across))
     up = np.r_[low, high, profile.line_y[shown], span_of(profile.points_y) if has_rows else ()]
     title = _title(profile.along, model)
@@ -105,7 +101,7 @@ def _profile(
     for condition in finding.slice.conditions:
         layers += shaded_range(condition, x, y, finding.pattern)
     layers += [
-        line(profile.line_x, profile.line_y, finding.pattern, 2.5),
+        line(profile.line_x[shown], profile.line_y[shown], finding.pattern, 2.5),
         segments(profile.x, low, profile.x, high, "ink", 1.25, 0.8),
         dots(profile.x, profile.value, "ink", 5.5),
         Key("dots", "ink", _what(finding, model)),
@@ -136,7 +132,9 @@ def _groups(
         met = [side for side, meets in zip(sides, group.meets, strict=True) if meets]
         return "both" if met[1:] else f"{met[0]} only" if met else "neither"
 
-    groups = evidence.groups
+    groups = list(evidence.groups)
+    if finding.along.role in CYCLES and not sides[1:]:
+        groups.sort(key=lambda group: float(group.label or "inf"))
     values, margins, off = (
         np.array([getattr(g, f) for g in groups]) for f in ("value", "margin", "off")
     )

@@ -12,9 +12,12 @@ from matplotlib import font_manager, rcParams
 def font_for(text: str) -> dict[str, Any]:
     """Properties for a matplotlib text; none if the usual font will do, or no other would."""
     usual = font_manager.findfont(font_manager.FontProperties())
-    lacking = frozenset(c for c in text if c.isalnum() and not _has(usual, c))
-    family = _family_with(lacking) if lacking else None
-    return {"family": [*rcParams["font.family"], family]} if family else {}
+    lacking = frozenset(c for c in text if c.isprintable() and not _has(usual, c))
+    # Labels may mix scripts that no one font has, and matplotlib tries each family in turn.
+    whole = _family_with(lacking) if lacking else None
+    families = {whole} if whole else {_family_with(frozenset(c)) for c in lacking}
+    found = sorted(filter(None, families))
+    return {"family": [*rcParams["font.family"], *found]} if found else {}
 
 
 def _has(path: str, character: str) -> bool:

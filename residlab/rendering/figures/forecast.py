@@ -16,9 +16,13 @@ def horizon_plot(forecast: Forecast) -> Plot:
     table = forecast.scaled_horizons or forecast.horizons
     assert table is not None
     steps, mae, bias = table.parts.lows, table.mae.value, table.bias.value
-    x = number_axis(np.nanmin(steps), np.nanmax(steps), "Periods ahead", whole=True)
-    title = "In each series' usual misses" if forecast.scaled_horizons else "In the target's units"
-    y = residual_axis(min(bias), max(mae), title)
+    x = number_axis(float(np.nanmin(steps)), float(np.nanmax(steps)), "Periods ahead", whole=True)
+    title = (
+        "Relative to each series' usual miss"
+        if forecast.scaled_horizons
+        else "In the target's units"
+    )
+    y = number_axis(min(*bias, 0), max(mae), title, grid=True)
     layers: list[Layer] = [zero_line(x)]
     for values, colour, name in ((mae, "ink", "MAE"), (bias, "drift", "Bias")):
         layers += [line(steps, values, colour), Key("line", colour, name)]

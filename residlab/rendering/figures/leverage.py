@@ -30,7 +30,7 @@ def leverage_plot(influence: Influence) -> Plot:
     for distance in _CONTOURS:
         reach = np.sqrt(distance * influence.parameters * (1 - h) / h)
         layers += [line(h, side * reach, "muted", 1, dashed=True) for side in (1, -1)]
-    layers.append(Key("line", "muted", "Cook's distance of 0.5 and 1"))
+    layers.append(Key("text", "muted", "Dashed: Cook's distances of 0.5 and 1"))
     at, colour = influence.positions, "outliers"
     if len(at):
         layers += [*rings(leverage[at], residual[at]), Key("ring", colour, "Influential rows")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from residlab.rendering.escaping import width
 from residlab.table import Floats
 
 _WIDTHS, _REM_A_CHARACTER = (8, 11, 14, 18, 23, 30), 0.52  # as in plot.css
+_WIDEST_GUTTER, _A_LINE = 20, 36  # characters, beside a plot and across one, on a phone
 
 Kind = Literal["dots", "line", "area"]
 
@@ -85,6 +87,12 @@ class Plot:
     def gutter(self) -> float:
         """The room, in characters, that the upright axis's labels need."""
         return max((width(text) + 1.5 for _, text in self.y.ticks), default=0)
+
+    @property
+    def lines_above(self) -> int:
+        """How many lines each row's name takes above its row; none if the names fit beside."""
+        is_long = self.size == "rows" and self.gutter > _WIDEST_GUTTER
+        return math.ceil(self.gutter / _A_LINE) if is_long else 0
 
     @property
     def crowding(self) -> int:

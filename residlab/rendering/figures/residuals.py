@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -46,16 +48,15 @@ Frame = tuple[Axis, Axis]
 Size = Literal["large", "medium", "small"]
 _DOT_SCALE = {"large": 1.0, "medium": 0.8, "small": 0.6}
 _MOST_ROW_LABELS = 4
+_BADGE_TOP = 0.94  # of the frame's height
 
 
 def frame_for(*clouds: Cloud, title: str = "Predicted", scaled: bool = False) -> Frame:
     """Axes that hold all of these clouds, so that their plots can be compared."""
     across = [end for cloud in clouds for end in cloud.x_span]
     up = [end for cloud in clouds for end in cloud.y_span]
-    y = residual_axis(min(up), max(up))
-    return number_axis(min(across), max(across), title), replace(
-        y, title=residual_title(True)
-    ) if scaled else y
+    x, y = number_axis(min(across), max(across), title), residual_axis(min(up), max(up))
+    return x, replace(y, title=residual_title(scaled)) if scaled else y
 
 
 def scatter_plot(
@@ -89,7 +90,7 @@ def residual_plot(
     layers: list[Layer] = [*row_layers(view.rows, x, y, scale=scale), zero_line(x)]
     if marked:
         markings = _markings(model, x, y, scale)
-        layers += markings if numbered else _unnumbered(markings)
+        layers += _badges_inside(markings, y) if numbered else _unnumbered(markings)
     elif view.outliers and view.rows.shade is not None:
         layers += row_layers(view.outliers, x, y, scale=scale * 0.6)
     layers += scale_keys(view.rows, x, y)
@@ -121,6 +122,28 @@ def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def residual_image(model: ModelResult) -> bytes:
+    """The annotated residual plot as a PNG, whatever the user's style."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    image = io.BytesIO()
+    with style.context("default"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # nobody asked for this picture
+        figure = Figure(figsize=(7, 3.8), layout="constrained")
+        plot_residuals(model, figure.add_subplot())
+        figure.savefig(image, format="png", dpi=90)
+    return image.getvalue()
+
+
+def _badges_inside(layers: Iterable[Layer], y: Axis) -> Iterator[Layer]:
+    for layer in layers:
+        if isinstance(layer, Label) and layer.badge:
+            yield replace(layer, y=min(max(layer.y, y.at(1 - _BADGE_TOP)), y.at(_BADGE_TOP)))
+        else:
+            yield layer
+
+
 def _unnumbered(layers: Iterable[Layer]) -> Iterator[Layer]:
     for layer in layers:
         if isinstance(layer, Key):
@@ -145,7 +168,7 @@ def _markings(model: ModelResult, x: Axis, y: Axis, scale: float) -> Iterator[La
     for drift in (f for f in along if isinstance(f, Drift) and len(f.slice.conditions) == 1):
         for shade in shaded_range(drift.slice.conditions[0], x, y, "drift"):
             yield shade
-            yield Label(float(np.nanmean(shade.x)), y.at(0.94), numbers[drift], "drift", badge=True)
+            yield Label(float(np.nanmean(shade.x)), y.high, numbers[drift], "drift", badge=True)
             yield Key("area", "drift", f"Rows {where(drift.slice, views.extents)}", numbers[drift])
     if views.trend is not None:
         fan = next((f for f in along if isinstance(f, Fan)), None)

@@ -21,14 +21,12 @@ def slice_plot(table: ScoreTable, parts: Sequence[int]) -> Plot:
     at, rows = list(parts), -np.arange(len(parts))
     layers: list[Layer] = []
     ends = [0.0]
+    reach = 1.5 * table.mae.value[at].max()  # a tiny group's interval must not set the scale
     for estimate, colour, name, lift in (
         (table.mae, "ink", "MAE", _APART),
         (table.bias, "drift", "Bias", -_APART),
     ):
         value, low, high = estimate.value[at], estimate.low[at], estimate.high[at]
-        reach = (
-            2 * np.abs(table.mae.value[at]).max()
-        )  # a tiny group's interval must not set the scale
         ends += [*value, *np.nan_to_num(np.r_[low, high]).clip(-reach, reach)]
         layers += [
             segments(low, rows + lift, high, rows + lift, colour, 1.5),
@@ -61,5 +59,6 @@ def claims_plot(model: ModelResult) -> Plot:
             segments(claimed, low, claimed, high, colour, 1.5),
             dots(claimed, observed, colour, 9),
         ]
-        layers.append(Key("dots", colour, f"{name}, with 95% intervals"))
+        layers.append(Key("dots", colour, name))
+    layers.append(Key("text", "muted", "Bars: what chance allows, 95 times in 100"))
     return Plot(x, y, tuple(layers), "The share of actuals observed against the share claimed.")

@@ -70,5 +70,5 @@ def basis(model: ModelResult) -> str:
         "Windows overlap, so patterns other than those of the horizon were sought in the "
         f"{count(model.rows_searched)} forecasts of shortest horizon."
     )
-    scale = "Each series is judged on its own scale: in multiples of its usual miss."
+    scale = "Each series is judged on its own scale, so that the largest do not decide alone."
     return sentence(scale * model.views.scaled, overlap * (model.rows_searched < model.rows_used))

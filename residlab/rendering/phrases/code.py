@@ -52,6 +52,11 @@ def grouping(condition: Condition, model: ModelResult) -> str:
     return f"{code} >= {low}" if low else f"{code} <= {high}" if high else f"{code}.isna()"
 
 
+def ranges(along: Along, bins: int, model: ModelResult) -> str:
+    """Code that numbers the ranges, each with about as many rows."""
+    return f'pd.qcut({values(along, model)}.rank(), {bins}, labels=False, duplicates="drop")'
+
+
 def _bound(condition: Condition, end: str, model: ModelResult) -> str:
     """A long number is rounded outwards, so that the range keeps its last row."""
     if (x := getattr(condition, end)) is None:

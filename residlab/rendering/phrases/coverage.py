@@ -23,25 +23,18 @@ def claim(kind: str, level: float | None) -> str:
 
 def _fault(f: Coverage) -> str:
     if f.kind == "quantile":
-        return "too low" if f.falls_short else "too high"
+        return "is too low" if f.falls_short else "is too high"
     if f.level is None:
         return "holds less often" if f.falls_short else "holds more often"
-    return ("too narrow" if f.falls_short else "too wide") + {
-        "lower": " below",
-        "upper": " above",
-    }.get(f.side or "", "")
+    side = {"lower": " below", "upper": " above", None: ""}[f.side]
+    return f"is too {'narrow' if f.falls_short else 'wide'}{side}"
 
 
 def title(f: Coverage, model: ModelResult) -> str:
+    subject = f"The {claim(f.kind, f.level)}"
     if f.shape == "trend":
-        return (
-            f"The {claim(f.kind, f.level)} holds unevenly, "
-            f"{'by horizon' if f.along.role == 'horizon' else f'along {places.name(f.along)}'}"
-        )
-    fault = _fault(f) if f.level is None else f"is {_fault(f)}"
-    return (
-        f"The {claim(f.kind, f.level)} {fault} {places.where(f.slice, model.views.extents)}".strip()
-    )
+        return f"{subject} holds unevenly along {places.name(f.along)}"
+    return f"{subject} {_fault(f)} {places.where(f.slice, model.views.extents)}".strip()
 
 
 def _holds(f: Coverage, share: float) -> str:
@@ -105,32 +98,33 @@ def advice(f: Coverage, model: ModelResult) -> str:
 def snippet(f: Coverage, model: ModelResult) -> list[str]:
     actual, bounds = code.column(model.actual), [code.column(name) for name in f.bounds]
     level = f.level or round(f.elsewhere or f.observed, 2)
+    if f.kind == "interval" and not f.side:
+        return [
+            f"lower, upper = {bounds[0]}, {bounds[1]}",
+            "centre, half = (upper + lower) / 2, (upper - lower) / 2",
+            f"score = ({actual} - centre).abs() / half",
+            *_needed(f, level, model),
+            'df["lower"], df["upper"] = centre - needed * half, centre + needed * half',
+        ]
+    bound = bounds[0] if f.side == "lower" else bounds[-1]
+    below = {"lower": (1 - level) / 2, "upper": (1 + level) / 2, None: level}[f.side]
+    return [
+        f"score = {actual} - {bound}",
+        *_needed(f, below, model),
+        f'df["{f.side or "quantile"}"] = {bound} + needed',
+    ]
+
+
+def _needed(f: Coverage, level: float, model: ModelResult) -> list[str]:
+    """The conformal step: the quantile of the scores, in each of the finding's groups."""
     groups = [code.grouping(condition, model) for condition in f.slice.conditions]
     if f.shape == "trend":
-        bins = min(max(model.rows_used // 200, 3), 10)
-        groups = [
-            f'pd.qcut({code.values(f.along, model)}, {bins}, labels=False, duplicates="drop")'
-        ]
-    needed = f'score.quantile({level:g}, interpolation="higher")'
-    if groups:
-        needed = f'score.groupby(groups, dropna=False, observed=True).transform("quantile", {level:g}, interpolation="higher")'
-    middle = [
-        *[f"groups = [{', '.join(groups)}]"] * bool(groups),
-        code.PREVIEW,
-        f"needed = {needed}",
-    ]
-    if f.kind == "quantile" or f.side:
-        bound = bounds[-1] if f.side != "lower" else bounds[0]
-        tail = level if not f.side else (1 + level * (1 if f.side == "upper" else -1)) / 2
-        middle[-1] = middle[-1].replace(f"{level:g}", f"{tail:g}")
-        return [
-            f"score = {actual} - {bound}",
-            *middle,
-            f'df["{f.side or "quantile"}"] = {bound} + needed',
-        ]
+        groups = [code.ranges(f.along, min(max(model.rows_used // 200, 3), 10), model)]
+    arguments = f'{level:g}, interpolation="higher"'
+    if not groups:
+        return [code.PREVIEW, f"needed = score.quantile({arguments})"]
     return [
-        f"centre, half = ({bounds[1]} + {bounds[0]}) / 2, ({bounds[1]} - {bounds[0]}) / 2",
-        f"score = ({actual} - centre).abs() / half",
-        *middle,
-        'df["lower"], df["upper"] = centre - needed * half, centre + needed * half',
+        f"groups = score.groupby([{', '.join(groups)}], dropna=False, observed=True)",
+        code.PREVIEW,
+        f'needed = groups.transform("quantile", {arguments})',
     ]

@@ -8,7 +8,7 @@ from residlab.rendering.numbers import sentence
 from residlab.rendering.phrases import code, places
 from residlab.rendering.phrases.places import Clause
 
-FINE = "No bend in the mean residual that is both sure and sizeable."
+FINE = "No bend in the mean residual that is beyond chance and large enough to matter."
 HOW_TO_READ = (
     "Follow the middle of the cloud from left to right. In a healthy plot it stays on zero. If it "
     "bends, the model has the shape of a relationship wrong, and its misses are predictable."

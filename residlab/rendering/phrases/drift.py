@@ -10,12 +10,13 @@ from residlab.rendering.numbers import count, counted, fixed, number, percent, s
 from residlab.rendering.phrases import code, places
 from residlab.rendering.phrases.places import Clause
 
-FINE = "No offset, factor, tilt, range or group that is both sure and sizeable."
+FINE = "No offset, factor, tilt, range or group that is beyond chance and large enough to matter."
 HOW_TO_READ = (
     "Look for a stretch, a period or a group whose residuals sit above or below zero. Above means "
     "that the model guesses low there. Drift in a group often hides in the main plot, and shows "
     "only once the rows are split."
 )
+_CYCLE_PLACES = {"weekday": "on", "hour": "in the hour from", "month": "in"}
 
 
 def _where(f: Drift, model: ModelResult) -> str:
@@ -49,18 +50,35 @@ def title(f: Drift, model: ModelResult) -> str:
 
 
 def clause(f: Drift, model: ModelResult) -> Clause:
+    if isinstance(f.evidence, Groups) and f.shape == "groups":
+        highest, lowest = (_size(group, f, model) for group in _furthest(f.evidence))
+        lowest = lowest.removesuffix(" the predictions")
+        predicate = f"from {lowest} to {highest}, depending on {places.name(f.along)}"
+        is_ratio = f.evidence.measure == "ratio"
+        subject, verb = ("the actuals", "run") if is_ratio else ("it", "guesses")
+        return Clause(subject, f"{verb} {predicate}")
     if f.shape not in ("offset", "factor", "region"):
         return Clause("its misses", _motion(f))
     where = _where(f, model) or "across the board"
     if f.factor is not None:
-        rest = (
-            f.is_outdone
-            and f.factor_elsewhere
-            and f" but {times(f.factor_elsewhere)} them elsewhere"
-        )
-        return Clause("the actuals", f"are {times(f.factor)} the predictions {where}{rest or ''}")
-    rest = f.is_outdone and f.elsewhere and f" but {places.off(f.elsewhere, f, model)} elsewhere"
-    return Clause("it", f"guesses {places.off(f.shift, f, model)} {where}{rest or ''}")
+        if f.is_outdone and f.factor_elsewhere:
+            where += f" but {times(f.factor_elsewhere)} the predictions elsewhere"
+        return Clause("the actuals", f"are {times(f.factor)} the predictions {where}")
+    if f.is_outdone and f.elsewhere:
+        where += f" but {places.off(f.elsewhere, f, model)} elsewhere"
+    return Clause("it", f"guesses {places.off(f.shift, f, model)} {where}")
+
+
+def _furthest(evidence: Groups) -> tuple[Group, Group]:
+    """The highest and the lowest of the groups that are off."""
+    first, *_, last = (group for group in evidence.groups if group.off)
+    return first, last
+
+
+def _size(group: Group, f: Drift, model: ModelResult) -> str:
+    if f.evidence.measure == "ratio":
+        return f"{times(group.value)} the predictions"
+    return places.off(group.value, f, model)
 
 
 def detail(f: Drift, model: ModelResult) -> str:
@@ -104,32 +122,23 @@ def detail(f: Drift, model: ModelResult) -> str:
 
 
 def _groups(f: Drift, evidence: Groups, model: ModelResult) -> str:
-    def tell(group: Group) -> str:
-        size = (
-            f"{times(group.value)} the predictions"
-            if evidence.measure == "ratio"
-            else places.off(group.value, f, model)
-        )
-        place = {"weekday": "on", "hour": "in the hour from", "month": "in"}.get(f.along.role)
-        label = places.level(group.label, f.along)
-        return (
-            f"{size} {place or f'where {places.name(f.along)} is'} {label} "
-            f"({counted(group.rows, 'row')})"
-        )
+    def tell(group: Group, place: str) -> str:
+        place = _CYCLE_PLACES.get(f.along.role, place)
+        label, rows = places.level(group.label, f.along), counted(group.rows, "row")
+        return f"{_size(group, f, model)} {place} {label} ({rows})"
 
-    first, *_, last = (group for group in evidence.groups if group.off)
-    opening = (
-        "The actuals are"
-        if evidence.measure == "ratio"
-        else f"{places.on_average(model)} the model guesses"
-    )
+    opening = f"{places.on_average(model)} the model guesses"
+    if evidence.measure == "ratio":
+        opening = "The actuals are"
+    first, last = _furthest(evidence)
+    ends = f"{tell(first, f'where {places.name(f.along)} is')} and {tell(last, 'where it is')}"
     (condition,) = f.slice.conditions
     off = len(condition.values) + condition.missing
     every = (
         f"In all, {count(off)} of the {count(evidence.total)} groups are off, and they hold "
         f"{percent(f.share)} of the rows."
     )
-    return sentence(f"{opening} {tell(first)} and {tell(last)}.", every if off > 2 else None)
+    return sentence(f"{opening} {ends}.", every if off > 2 else None)
 
 
 def advice(f: Drift, model: ModelResult) -> str:
@@ -222,6 +231,11 @@ def _in_a_column(f: Drift, column: str, model: ModelResult) -> str:
             "mis-sized: check its scaling and the regularisation."
         )
     (condition,) = f.slice.conditions
+    if f.along.role in _CYCLE_PLACES:
+        return (
+            f"The model misses a cycle. Give it {column} as a feature, or a seasonal term of that "
+            "length. If it has one, let the swing grow with the level."
+        )
     if model.roles.series and f.along.column == model.roles.series.name:
         return (
             "Look at these series over time for a break, a change of units or a trend that the "

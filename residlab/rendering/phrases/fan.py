@@ -16,6 +16,22 @@ HOW_TO_READ = (
     "average, but one interval will not suit them all."
 )
 BENEFIT = "Intervals that hold everywhere, rather than a lower error."
+_REMEDIES = {
+    "weights": (
+        "Quote intervals whose width follows the prediction, and weight rows by 1 / variance when "
+        "you refit."
+    ),
+    "log": (
+        "Quote intervals in proportion to the prediction. Refit with a gamma loss, or on the log "
+        "of {}; on the way back, multiply by the mean of exp(residual), or totals come out low. "
+        "Then report with --objective gamma, which expects this fan."
+    ),
+    "sqrt": (
+        "Counts spread in this way. Refit with a Poisson loss, or on the square root of {}; on "
+        "the way back, add the residuals' variance, or totals come out low. Then report with "
+        "--objective poisson, which expects this fan."
+    ),
+}
 _VANISHING = 1e-3  # of the widest SD
 
 
@@ -59,7 +75,7 @@ def detail(f: Fan, model: ModelResult) -> str:
         ends = sorted([(f.narrowest.x, narrow), (f.widest.x, wide)])
         said = " but ".join(f"{sd} {places.near(x, f.along, model)}" for x, sd in ends)
     opening = "With the other findings taken out, the" if f.net else "The"
-    scale = ", in each series' usual misses," if f.scaled else ""
+    scale = ", relative to each series' usual miss," if f.scaled else ""
     factor = "" if vanishes else f", a factor of {rough(f.widest.y / f.narrowest.y)}"
     is_followed = f.columns and f.along.role == "prediction"
     return sentence(
@@ -71,39 +87,15 @@ def detail(f: Fan, model: ModelResult) -> str:
 def advice(f: Fan, model: ModelResult) -> str:
     if f.remedy == "none":
         return "Nothing: the model's intervals already follow this spread."
-    harm = "A fan around a correct mean harms intervals, and not the predictions."
+    is_first = f is next(each for each in model.findings if isinstance(each, Fan))
+    harm = "A fan around a correct mean harms intervals, not the predictions." * is_first
     if f.along.role != "prediction":
         return sentence(
             harm,
-            f"Quote intervals whose width depends on {places.name(f.along)}, and find out why "
-            "those rows are harder: they may be measured less well, or need a feature of their "
-            "own.",
+            f"Quote intervals whose width depends on {places.name(f.along)}, and find out why some "
+            "rows are harder: they may be measured less well, or need a feature of their own.",
         )
-    if f.remedy == "weights":
-        return sentence(
-            harm,
-            "Quote intervals whose width follows the prediction, and weight rows by 1 / variance "
-            "when you refit.",
-        )
-    follows, objective = (
-        ("the prediction", "gamma")
-        if f.remedy == "log"
-        else ("the prediction's square root", "poisson")
-    )
-    back = (
-        "multiply the predictions by the mean of exp(residual) after exp()"
-        if f.remedy == "log"
-        else "add the residuals' variance after squaring"
-    )
-    return sentence(
-        harm,
-        f"Quote intervals whose width is in proportion to {follows}.",
-        f"To fit better, use a {objective.capitalize() if f.remedy == 'sqrt' else objective} "
-        f"loss; or fit the {'log' if f.remedy == 'log' else 'square root'} of "
-        f"{short(model.actual)} and {back}, or totals will come out low.",
-        f"The misses will still fan out in these units, and --objective {objective} then expects "
-        "that.",
-    )
+    return sentence(harm, _REMEDIES[f.remedy].format(short(model.actual)))
 
 
 def snippet(f: Fan, model: ModelResult) -> list[str]:
@@ -125,13 +117,10 @@ def snippet(f: Fan, model: ModelResult) -> list[str]:
             f'df["back"] = {undone}{back}',
         ]
     groups = [code.grouping(condition, model) for condition in f.slice.conditions]
-    bins = min(max(model.rows_used // 25, 3), 20)
-    ranges = (
-        f'pd.qcut({code.values(f.along, model)}.rank(), {bins}, labels=False, duplicates="drop")'
-    )
+    ranges = code.ranges(f.along, min(max(model.rows_used // 25, 3), 20), model)
     return [
         *code.residual(model),
-        f"groups = {groups[0] if groups else ranges}",
+        f"groups = [{', '.join(groups) or ranges}]",
         "# A preview, measured on these same rows. For real use, measure it on other rows.",
         'df["spread"] = residual.groupby(groups, dropna=False, observed=True).transform("std")',
         'df["weight"] = 1 / df["spread"] ** 2  # an interval is about ± 2 * spread',

@@ -10,12 +10,15 @@ from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.inspection import NEGLIGIBLE_GAIN
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
+from residlab.analysis.slices.slice import CYCLES
+from residlab.rendering.escaping import short
 from residlab.rendering.numbers import agree, number, percent
 from residlab.rendering.phrases import metrics
 from residlab.rendering.phrases.places import Clause
 
 _IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd"}
 _LARGE_GAIN = 0.1  # shows in two digits
+_TAG_NAME = 24  # characters
 
 
 class Phrases(Protocol):
@@ -60,6 +63,13 @@ def kind(finding: Finding) -> str:
     return finding.pattern if finding.is_clear else f"possible {finding.pattern}"
 
 
+def tag(finding: Finding) -> str:
+    """Its kind and what it lies along, in a word or three."""
+    along = finding.along.role if isinstance(finding, Located) else ""
+    names = [along] if along in CYCLES else [short(name, _TAG_NAME) for name in finding.columns]
+    return ": ".join(filter(None, [kind(finding), " × ".join(names)]))
+
+
 def gain(finding: Finding, model: ModelResult) -> str:
     """Such as "RMSE 3.86 → about 3.1"; empty where no gain applies."""
     if finding.gain is None:
@@ -92,5 +102,12 @@ def terms(finding: Finding, model: ModelResult) -> str:
         )
         return f"{percent(finding.gain)} lower, if {rows}"
     if not model.is_searched_as_it_is:
-        return "on the rows and the scale that were searched, estimated out of sample"
+        return f"{_basis(finding, model)}, estimated out of sample"
     return f"{percent(finding.gain)} lower, estimated out of sample"
+
+
+def _basis(finding: Finding, model: ModelResult) -> str:
+    is_of_all = isinstance(finding, Located) and finding.along.role == "horizon"
+    is_short = model.rows_searched < model.rows_used and not is_of_all
+    parts = ["at the shortest horizon" * is_short, "on each series' own scale" * model.views.scaled]
+    return " and ".join(filter(None, parts)) or "over all horizons"

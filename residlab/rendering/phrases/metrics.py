@@ -8,7 +8,7 @@ from residlab.analysis.assessment import TIE
 from residlab.analysis.comparison.overall import SCALED
 from residlab.analysis.metrics.summary import METRICS, NOT_APPLICABLE, SHARES
 from residlab.analysis.model import ModelResult
-from residlab.rendering.numbers import number, percent, rough, score, signed
+from residlab.rendering.numbers import fixed, number, percent, rough, score, signed
 
 # The name, and how to read it.
 _METRICS = {
@@ -143,27 +143,30 @@ def shown(model: ModelResult) -> list[str]:
 
 
 def headline(model: ModelResult) -> list[str]:
-    """The four that tell most."""
+    """The four that tell most. Where most actuals are zero, absolute errors reward guessing it."""
+    loss, is_sparse = model.objective.loss, model.assessment.is_sparse
     if model.forecast:
         return [
-            "mase" if model.objective.loss == "rmse" else model.objective.loss,
-            "wape",
+            loss if loss in ("deviance", "pinball") else "mase",
+            "ratio" if is_sparse else "wape",
             "mae",
             "rmse",
         ]
-    if model.objective.loss in ("deviance", "pinball"):
-        return [model.objective.loss, "ratio" if model.objective.power else "medae", "mae", "rmse"]
-    return ["ratio" if model.assessment.is_sparse else "medae", "mae", "rmse", "r2"]
+    if loss in ("deviance", "pinball"):
+        return [loss, "ratio" if model.objective.power else "medae", "mae", "rmse"]
+    return ["ratio" if is_sparse else "medae", "mae", "rmse", "r2"]
 
 
 def value(metric: str, x: float | None, extra: int = 0, beside: float | None = None) -> str:
     if metric in ("r2", "rmse_to_mae"):
         return score(x, extra, beside)
     if metric in SHARES:
-        return percent(x, extra)
+        return percent(x, extra + 1) if x else percent(x)
     if metric == "bias":
         return signed(x, extra + (2 if x and abs(x) < 100 else 3))
-    return number(x, extra + (2 if metric in ("rae", "ratio") and x and x < 1 - TIE else 3))
+    if metric in ("rae", "ratio") and x and 0.1 <= x < 10:
+        return fixed(x, extra + 2)
+    return number(x, extra + 3)
 
 
 def of(metric: str, model: ModelResult) -> str:

@@ -21,6 +21,7 @@ from residlab.rendering.numbers import (
     score,
     times,
 )
+from residlab.rendering.phrases.metrics import apart
 from residlab.rendering.phrases.outliers import row_list
 from residlab.rendering.phrases.places import part_labels
 
@@ -112,8 +113,8 @@ def detail(notice: Notice, model: ModelResult) -> str:
             )
         case "floor":
             return (
-                f"{counted(rows, 'prediction')} are below {exact(value)}. Clip them there, or use "
-                "a model with a log link."
+                f"{counted(rows, 'prediction')} {agree(rows, 'is', 'are')} below {exact(value)}. "
+                "Clip them there, or use a model with a log link."
             )
         case "two_peaks":
             return (
@@ -133,7 +134,7 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 else "in the file's order"
             )
             return (
-                f"Neighbours have a correlation of {score(value)}, {order}. The checks and "
+                f"Their correlation is {score(value)}, {order}. The checks and "
                 "intervals allow for that. If the last miss is known when you predict, it would "
                 "make a useful feature."
             )
@@ -194,3 +195,14 @@ def detail(notice: Notice, model: ModelResult) -> str:
 def steering(influence: Influence) -> str:
     rows = influence.rows
     return f"{row_list(rows)} {agree(len(rows), 'steers', 'steer')} the fit"
+
+
+def influence(found: Influence, model: ModelResult) -> str:
+    """The rows that steer a fit, and what it is without them."""
+    if found.sets_the_fit:
+        return f"Without {row_list(found.rows)}, a coefficient could not be estimated at all."
+    said = f"Fitted again without {row_list(found.rows)}, other predictions move by up to "
+    said += rough(found.largest_move)
+    if found.r2_without is not None and "r2" in model.metrics.values:
+        said += f", and R² is {apart('r2', found.r2_without, 'instead of', model.metrics['r2'])}"
+    return f"{said}."

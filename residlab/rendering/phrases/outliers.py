@@ -18,6 +18,13 @@ HOW_TO_READ = (
     "end of a fan and the tail of skewed noise do not count. Squaring gives such rows great "
     "weight in RMSE and R²."
 )
+_REMEDIES = {
+    "sentinel": (
+        "Recover the values that the code stands for, or mark them as missing where the data is "
+        "loaded."
+    ),
+    "decimal": "If the source confirms the slip, correct it there.",
+}
 _MOST_SUSPECTS, _MOST_IN_CODE = 3, 12
 
 
@@ -86,27 +93,17 @@ def _suspect(suspect: Suspect, f: Outliers, model: ModelResult) -> str:
 
 
 def advice(f: Outliers, model: ModelResult) -> str:
-    causes = {suspect.cause for suspect in f.suspects}
+    causes, n = {suspect.cause for suspect in f.suspects}, len(f.rows)
     if f.wild_predictions and not causes:
         return (
-            "The "
-            f"{agree(len(f.rows), 'actual is ordinary and the prediction is', 'actuals are ordinary and the predictions are')} "
-            "not. Look for a feature outside its training range, or a wrong one. Capping the "
+            f"{agree(n, 'In this row', 'In these rows')} the actual is ordinary and the prediction "
+            "is not. Look for a feature outside its training range, or a wrong one. Capping the "
             "features, or the predictions, limits the harm."
         )
-    remedies = {
-        "sentinel": (
-            "Recover the values that the code stands for, or mark them as missing where the data "
-            "is loaded."
-        ),
-        "decimal": "If the source confirms the slip, correct it there.",
-    }
+    remedies = [_REMEDIES[cause] for cause in sorted(causes)]
     return sentence(
-        f"Open {agree(len(f.rows), 'this row', 'these rows')} and compare with the source.",
-        *(
-            [remedies[cause] for cause in sorted(causes)]
-            or ["If you find a typo or a wrong unit, correct it there."]
-        ),
+        f"Open {agree(n, 'this row', 'these rows')} and compare with the source.",
+        *(remedies or ["If you find a typo or a wrong unit, correct it there."]),
         "If a value is real, keep it: the model lacks whatever explains it. A robust loss such "
         "as Huber's stops such rows from steering the fit.",
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -54,12 +54,11 @@ def across(along: Along) -> str:
     return "over time" if along.role in ("date", "time") else f"with {name(along)}"
 
 
-def amount(size: float, finding: Located, model: ModelResult) -> str:
-    return rough(abs(size)) + (" usual misses" if finding.scaled else unit(model.actual))
-
-
 def off(residual: float, finding: Located, model: ModelResult) -> str:
-    return f"{amount(residual, finding, model)} too {'low' if residual > 0 else 'high'}"
+    size, side = rough(abs(residual)), "low" if residual > 0 else "high"
+    if finding.scaled:
+        return f"too {side} by {size} times a series' usual miss"
+    return f"{size}{unit(model.actual)} too {side}"
 
 
 def value(x: float, along: Along, extents: Extents) -> str:
@@ -96,7 +95,7 @@ def extremes(finding: Located, ends: list[Point], model: ModelResult) -> str:
     if first.ratio is not None and last.ratio is not None:
         return (
             f"The actuals are {times(first.ratio)} the predictions {here}, "
-            f"and {times(last.ratio)} them {there}."
+            f"and {times(last.ratio)} the predictions {there}."
         )
     return (
         f"{on_average(model)} the model is {beside(first, last, finding, model)} {here}, "
@@ -135,24 +134,25 @@ def _when(condition: Condition, extents: Extents) -> str | None:
     along, role = condition.along, condition.along.role
     if role in CYCLES and condition.values:
         places = sorted(map(int, condition.values))
-        labels = [level(str(place), along) for place in places]
-        if role == "hour" and places[-1] - places[0] < len(places):
-            return f"between {labels[0]} and {places[-1]:02}:59"
-        return {"weekday": "on", "hour": "in the hours from"}.get(role, "in") + f" {listed(labels)}"
+        if role == "hour":
+            return f"between {listed(_hours(places), 'or')}"
+        days = listed(level(str(place), along) for place in places)
+        return f"{'on' if role == 'weekday' else 'in'} {days}"
     if role not in ("date", "row_order") or not condition.is_range:
         return None
     low, high = _ends(condition, extents)
-    if role == "row_order":
-        return (
-            f"in rows {low} to {high}"
-            if low and high
-            else f"from row {low} on"
-            if low
-            else f"up to row {high}"
-        )
+    if role == "row_order" and low:
+        return f"in rows {low} to {high}" if high else f"from row {low} on"
     if low and high:
         return f"on {low}" if low == high else f"from {low} to {high}"
-    return f"since {low}" if low else f"up to {high}"
+    return f"since {low}" if low else f"up to {'row ' * (role == 'row_order')}{high}"
+
+
+def _hours(hours: list[int]) -> Iterator[str]:
+    """Each unbroken stretch."""
+    starts = (hour for hour in hours if hour - 1 not in hours)
+    ends = (hour for hour in hours if hour + 1 not in hours)
+    return (f"{start:02}:00 and {end:02}:59" for start, end in zip(starts, ends, strict=True))
 
 
 def _ends(condition: Condition, extents: Extents) -> list[str]:

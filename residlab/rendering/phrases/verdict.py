@@ -16,13 +16,14 @@ from residlab.rendering.numbers import (
     rough,
     sentence,
     times,
+    versus,
 )
 from residlab.rendering.phrases import checks, metrics, notices
 from residlab.rendering.phrases.findings import phrases
 from residlab.rendering.phrases.places import part_labels
 from residlab.rendering.units import unit
 
-MOST_CLAUSES = 3
+MOST_CLAUSES, MOST_CHARACTERS = 3, 150  # of the sentence that tells the findings
 _STANDINGS = {
     "worse": ", and worse than always guessing the mean",
     "worse_in_rmse": ", yet its RMSE is worse than that of always guessing the mean",
@@ -65,9 +66,9 @@ def _size(model: ModelResult) -> str:
             "of the actuals"
         )
     elif judged.is_sparse and "ratio" in m.values:
-        said = f"most actuals are zero, and their total is {times(m['ratio'])} the predicted"
+        said = f"the actuals, mostly zeros, total {times(m['ratio'])} the predictions"
     elif model.views.scaled and "wape" in m.values:
-        said = f"misses total {percent(m['wape'])} of the actuals"
+        said = f"its misses add up to {percent(m['wape'])} of the actuals"
     elif not m["medae"]:
         said = f"exact on most rows but off by {rough(m['mae'])}{units} on average"
     if held_out := held_out_rows(model):
@@ -85,10 +86,7 @@ def _standing(model: ModelResult) -> str:
             return "; this is the naive forecast"
         if skill.series > 1:
             return f", and it beats {naive} on {count(skill.beats)} of {count(skill.series)} series"
-        return (
-            f", with an RMSE {percent(abs(1 - skill.ratio))} "
-            f"{'below' if skill.ratio < 1 else 'above'} that of {naive}"
-        )
+        return f", with an RMSE {versus(skill.ratio)} that of {naive}"
     if model.notice("no_better_than_naive"):
         return ", and little more than an echo of the last actual"
     if model.notice("overfit"):
@@ -113,7 +111,9 @@ def patterns(model: ModelResult) -> str:
     told = model.assessment.headline
     if told and told[0].is_clear:
         shown = told if len(told) <= MOST_CLAUSES else told[: MOST_CLAUSES - 1]
-        more = f" ({len(told) - len(shown)} more clear findings below)" if shown != told else ""
+        while shown[1:] and len(_clauses(shown, model)) > MOST_CHARACTERS:
+            shown = shown[:-1]
+        more = f" ({counted(len(told) - len(shown), 'more finding')} below)" * (shown != told)
         return sentence(f"{_clauses(shown, model)}{more}.")
     unchecked = [check for check in model.checks if check.status == "not_checked"]
     reasons = {check.reason for check in unchecked}
@@ -172,39 +172,40 @@ def _no_findings(model: ModelResult) -> str:
 
 
 def headroom(model: ModelResult) -> str:
-    room = model.headroom
+    room, told = model.headroom, model.assessment.headline
     if room is None or any(notice.is_mix_up for notice in model.notices):
         return ""
-    source = "with these columns" if model.screened.usable else "by recalibrating the predictions"
     if not room.is_noteworthy:
-        if (
-            any(f.gain and f.is_clear for f in model.assessment.headline)
-            or not model.screened.usable
-        ):
+        if any(f.gain and f.is_clear for f in told) or not model.screened.usable:
             return ""
-        return "Nothing more to gain from these columns."
-    error = (
-        "error"
-        if model.objective.loss == "rmse"
-        else metrics.name(model.objective.loss, inside=True)
-    )
+        about = "For the predictions themselves, there is " * any(f.is_clear for f in told)
+        return sentence(f"{about}nothing more to gain from these columns.")
+    loss = model.objective.loss
+    error = "error" if loss == "rmse" else metrics.name(loss, inside=True)
+    error += " at the shortest horizon" * (model.rows_searched < model.rows_used)
+    source = "with these columns" if model.screened.usable else "by recalibrating the predictions"
     said = f"About {percent(room.gain)} of the {error} can be removed {source}"
     if not room.by_findings:
         return f"{said}."
     share = next(words for most, words in _SHARES if room.by_findings / room.gain < most)
-    return f"{said}; the findings are {share} of that."
+    return f"{said}; the findings account for {share} of that."
 
 
 def rest_of_headroom(model: ModelResult) -> str:
-    """Where the part that no finding accounts for lies."""
-    room = model.headroom
+    """Where the part that no finding accounts for lies, and how to get it."""
+    room, time = model.headroom, model.roles.time
     if room is None or not room.has_rest:
         return ""
-    names = [
-        " × ".join(short(n) if n else "the prediction" for n in source) for source in room.sources
-    ]
-    tool = "A boosted-tree model that sees these columns should find it."
-    return f"{'The rest' if room.by_findings else 'It'} lies mostly in {listed(names)}. {tool}"
+    names = (" × ".join(short(n) if n else "the prediction" for n in s) for s in room.sources)
+    features = [short(name) for name in room.columns if not (time and name == time.name)]
+    remedy = "Recalibrate the predictions with a curve."
+    if time and time.name in room.sources[0]:
+        remedy = "Give the model the season or a trend, or retrain it more often."
+    elif features:
+        remedy = f"Try a boosted-tree model that sees {listed(features)}."
+    beyond = "Beyond the findings, another" if room.by_findings else "That"
+    rest = percent(room.gain - room.by_findings)
+    return f"{beyond} {rest} of the error lies mostly in {listed(names)}. {remedy}"
 
 
 def held_out_rows(model: ModelResult) -> str:

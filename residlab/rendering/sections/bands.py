@@ -10,6 +10,7 @@ from residlab.rendering.blocks import (
     Figure,
     Grid,
     Group,
+    Row,
     box,
     how_to_read,
     row,
@@ -37,7 +38,7 @@ def _share(share: float, low: float, high: float) -> Cell:
 def bands(model: ModelResult) -> Group | None:
     if not (model.bands or model.quantiles):
         return None
-    intervals = [
+    intervals: list[Row] = [
         [
             level_percent(each.level) if each.level else " to ".join(map(short, each.columns)),
             _share(each.coverage, each.low, each.high),
@@ -47,20 +48,24 @@ def bands(model: ModelResult) -> Group | None:
         ]
         for each in model.bands
     ]
-    quantiles = [
+    quantiles: list[Row] = [
         [level_percent(each.level), _share(each.below, each.low, each.high), number(each.pinball)]
         for each in model.quantiles
     ]
     has_levels = model.quantiles or any(each.level for each in model.bands)
     tables = box(
         Grid(
-            ["Interval", "Holds", "Below / above", "Width", "Score"], "n####", intervals, "scores"
+            ["Interval", "Holds", "Actuals below / above", "Width", "Score"],
+            "n####",
+            intervals,
+            "scores",
         ),
         Grid(["Quantile", "Actuals below", "Pinball loss"], "n##", quantiles, "scores"),
-        small("Under each share is its 95% interval."),
+        small("Under each share is the range that chance allows, 95 times in 100."),
         small(_NO_LEVEL * any(each.level is None for each in model.bands)),
         how_to_read(_HOW_TO_READ),
     )
     caption = "Bounds that hold lie on the diagonal."
     figure = Figure(partial(claims_plot, model), "Observed against claimed", caption)
-    return section("Whether the intervals hold", row(tables, box(figure) if has_levels else None))
+    title = f"Whether the {'intervals' if model.bands else 'quantiles'} hold"
+    return section(title, row(tables, box(figure) if has_levels else None))

@@ -13,6 +13,7 @@ from residlab.rendering.blocks import (
     Grid,
     Group,
     Mark,
+    Row,
     Text,
     box,
     how_to_read,
@@ -70,7 +71,7 @@ def details(change: ModelChange) -> list[Block | None]:
 
 
 def _metrics(change: ModelChange) -> Grid:
-    rows = [
+    rows: list[Row] = [
         [
             metrics.name(each.name),
             changes.value(each.name, each.old),
@@ -91,7 +92,7 @@ def _metrics(change: ModelChange) -> Grid:
 
 
 def _bounds(change: ModelChange) -> Grid:
-    rows = [
+    rows: list[Row] = [
         [
             sentence(claim(each.kind, each.level)),
             f"{percent(each.old_coverage)} → {percent(each.new_coverage)}"
@@ -106,7 +107,7 @@ def _bounds(change: ModelChange) -> Grid:
 
 
 def _groups(change: ModelChange) -> Group | None:
-    rows = [
+    rows: list[Row] = [
         [
             Cell(
                 phrases.where(group, bare=True),
@@ -143,7 +144,7 @@ def _groups(change: ModelChange) -> Group | None:
 
 
 def _findings(change: ModelChange) -> Group:
-    rows = [
+    rows: list[Row] = [
         [
             Cell(marks=[pill(entry.status)]),
             Cell(phrases.finding(entry, change), aside=f"({phrases.finding_remark(entry)})"),

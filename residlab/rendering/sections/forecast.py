@@ -5,121 +5,111 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from residlab.analysis.backtest.forecast import Forecast, SeriesScore, Skill
+from residlab.analysis.backtest.forecast import Autocorrelation, Forecast, SeriesScore, Skill
 from residlab.analysis.model import ModelResult
 from residlab.rendering.blocks import Figure, Grid, Group, Text, box, row, section, small
 from residlab.rendering.escaping import short
 from residlab.rendering.figures.forecast import autocorrelation_plot, course_plot, horizon_plot
-from residlab.rendering.numbers import count, counted, number, percent, sentence, signed, times
+from residlab.rendering.numbers import count, counted, number, percent, sentence, signed, versus
+from residlab.rendering.phrases.places import part_labels
+
+MOST_HORIZONS = 30  # in a table
 
 
 def sections(model: ModelResult) -> Iterator[Group]:
     if (forecast := model.forecast) is None:
         return
-    lags = forecast.autocorrelation
-    by_horizon = (
-        forecast.horizons
-        and len(forecast.horizons) > 1
-        and Figure(
-            partial(horizon_plot, forecast),
-            "Error and bias by horizon",
-            "Error is expected to grow with the horizon. Bias is not.",
-        )
-    )
-    memory = lags and Figure(
-        partial(autocorrelation_plot, lags), "Autocorrelation of the residuals", _lags(forecast)
-    )
-    yield section(
-        "The back-test",
-        Text(_skill(forecast.skill)),
-        row(box(by_horizon or None), box(memory)),
-    )
-    many = forecast.series > 1
-    courses = [
-        Figure(
-            partial(course_plot, each.course, forecast.is_date),
-            short(each.label),
-            _course(each) * many,
-        )
-        for each in (*forecast.costliest, *forecast.losing)
-        if each.course
-    ]
-    rival = _rival(forecast.skill)
-    yield section(
-        "The series that need a look" if many else "Actual and forecast over time",
-        row(
-            box(_grid(forecast.costliest, rival), title="Those that cost most") if many else None,
-            box(_grid(forecast.losing, rival), title=f"Those that lose to {rival}")
-            if many
-            else None,
-        ),
-        Group("panels", courses),
-        small(
-            "Where windows overlap, each time shows the forecast of shortest horizon."
-            * (model.rows_searched < model.rows_used)
-        ),
-    )
+    by_horizon = memory = numbers = None
+    if forecast.horizons and len(forecast.horizons) > 1:
+        caption = "Error is expected to grow with the horizon. Bias is not."
+        by_horizon = Figure(partial(horizon_plot, forecast), "Error and bias by horizon", caption)
+        numbers = Group("fold", [box(*_horizons(forecast))], "Scores at each horizon")
+    if lags := forecast.autocorrelation:
+        title = "Autocorrelation of the residuals"
+        memory = Figure(partial(autocorrelation_plot, lags), title, _lags(lags))
+    plots = row(box(by_horizon), box(memory))
+    yield section("The back-test", Text(_skill(forecast.skill)), plots, numbers)
+    yield _series(forecast, overlaps=model.rows_searched < model.rows_used)
 
 
-def _rival(skill: Skill | None) -> str:
-    return short(skill.benchmark) if skill and skill.benchmark else "naive"
+def _series(forecast: Forecast, overlaps: bool) -> Group:
+    skill, several = forecast.skill, forecast.series > 1
+    rival = _rival(skill) if skill and not _is_naive(skill) else ""
+
+    def course(series: SeriesScore) -> Figure | None:
+        if series.course is None:
+            return None
+        said = f"{percent(series.share)} of the squared error." * several
+        if several and rival and series.against_naive is not None:
+            said += f" Its RMSE is {versus(series.against_naive)} that of {rival}."
+        said += " Each time shows the forecast of shortest horizon." * overlaps
+        draw = partial(course_plot, series.course, forecast.is_date)
+        return Figure(draw, short(series.label) * several, said.strip())
+
+    courses = Group("panels", [course(each) for each in (*forecast.costliest, *forecast.losing)])
+    if not several:
+        return section("Actual and forecast over time", courses)
+    tables = row(
+        box(_grid(forecast.costliest, rival), title="Those that cost most"),
+        box(_grid(forecast.losing, rival), title=f"Those that lose to {rival}") if rival else None,
+    )
+    return section("The series that need a look", tables, courses)
+
+
+def _is_naive(skill: Skill) -> bool:
+    return skill.is_benchmark and not skill.benchmark
+
+
+def _rival(skill: Skill) -> str:
+    return short(skill.benchmark or "naive")
 
 
 def _skill(skill: Skill | None) -> str:
     if skill is None:
         return (
-            "The file holds no actual from before a cutoff, so there is no naive forecast to "
-            "beat. Give the history with --actuals."
+            "The file holds no actual from before a cutoff, so there is no naive forecast to beat. "
+            "Give the history with --actuals."
         )
-    if skill.is_benchmark and not skill.benchmark:
+    if _is_naive(skill):
         return "This is the naive forecast, which repeats the last value known at the cutoff."
-    size = f"{times(skill.ratio)} that of {_rival(skill)}"
-    said = f"Its RMSE is {size}."
+    said = f"its RMSE is {versus(skill.ratio)} that of {_rival(skill)}."
     if skill.series > 1:
-        said = (
-            f"It beats {_rival(skill)} on {count(skill.beats)} of {count(skill.series)} series. "
-            f"On the typical series its RMSE is {size}."
-        )
-    known = (
-        "last value known at the cutoff"
-        if skill.knows_cutoff
-        else "actual before, which this model may not have had"
-    )
-    naive = (
-        f"The naive forecast repeats the {known}; there is one for {counted(skill.rows, 'row')}."
-    )
+        beats = f"It beats {_rival(skill)} on {count(skill.beats)} of {count(skill.series)} series."
+        said = f"{beats} On the typical series {said}"
+    known = "the last value known at the cutoff"
+    if not skill.knows_cutoff:
+        known = "the actual before, which this model may not have had"
+    naive = f"Naive repeats {known}; the file gives that for {counted(skill.rows, 'row')}."
     return sentence(said, None if skill.benchmark else naive)
 
 
-def _lags(forecast: Forecast) -> str:
-    lags = forecast.autocorrelation
-    assert lags is not None
-    shared = (
-        "Forecasts of one window share their errors, so bars are expected up to lag "
-        f"{lags.expected_lags}."
-    )
+def _lags(lags: Autocorrelation) -> str:
     return sentence(
-        "A bar beyond the band is memory that the model missed.",
-        shared if lags.expected_lags else None,
-        f"One at lag {lags.season} is a season." if lags.season else None,
+        "A bar beyond the band means that one miss foretells a later one.",
+        f"Up to lag {lags.expected_lags} that is expected, since they may share a cutoff."
+        * bool(lags.expected_lags),
+        f"A peak at lag {lags.season} means a missed season." * bool(lags.season),
     )
 
 
-def _course(series: SeriesScore) -> str:
-    return f"MAE {number(series.mae)}, and {percent(series.share)} of the squared error."
+def _horizons(forecast: Forecast) -> tuple[Grid, Text]:
+    table = forecast.horizons
+    assert table is not None
+    step = -(-len(table) // MOST_HORIZONS)
+    parts = range(0, len(table), step)
+    rows = [
+        [label, count(table.rows[i]), number(table.mae.value[i]), signed(table.bias.value[i])]
+        for i, label in zip(parts, part_labels(table.parts.take(parts)), strict=True)
+    ]
+    remark = f"One horizon in {step} is shown. The JSON holds them all." * (step > 1)
+    return Grid(["Periods ahead", "Rows", "MAE", "Bias"], "n###", rows, "scores"), small(remark)
 
 
 def _grid(series: Sequence[SeriesScore], rival: str) -> Grid:
-    rows = [
-        [
-            short(each.label),
-            number(each.mae),
-            signed(each.bias),
-            percent(each.share),
-            "" if each.against_naive is None else f"×{number(each.against_naive, 2)}",
-        ]
-        for each in series
-    ]
-    return Grid(
-        ["Series", "MAE", "Bias", "Squared error", f"RMSE against {rival}"], "n####", rows, "scores"
-    )
+    headers = ["Series", "MAE", "Bias", "Share of squared error"]
+    rows = [[short(s.label), number(s.mae), signed(s.bias), percent(s.share)] for s in series]
+    if rival:
+        headers.append(f"RMSE against {rival}")
+        for cells, each in zip(rows, series, strict=True):
+            cells.append("" if each.against_naive is None else versus(each.against_naive))
+    return Grid(headers, "n####", rows, "scores")

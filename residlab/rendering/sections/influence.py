@@ -8,7 +8,7 @@ from residlab.analysis.checks.influence import Influence
 from residlab.analysis.model import ModelResult
 from residlab.rendering.blocks import Card, Figure, Group, Text, box, row, section
 from residlab.rendering.figures.leverage import leverage_plot
-from residlab.rendering.numbers import agree, counted, number, rough, sentence
+from residlab.rendering.numbers import agree, counted, number, sentence
 from residlab.rendering.phrases import metrics, notices
 
 _HOW_TO_READ = (
@@ -40,38 +40,25 @@ def card(model: ModelResult, anchor: str) -> Card | None:
         gain="",
         terms="",
         figure=Figure(partial(leverage_plot, influence)),
-        code="",
         help=_HOW_TO_READ,
     )
 
 
 def _detail(influence: Influence, model: ModelResult) -> str:
-    n = len(influence.rows)
-    them = agree(n, "it", "them")
+    n, without = len(influence.rows), notices.influence(influence, model)
     if influence.sets_the_fit:
         return (
-            f"{agree(n, 'Its', 'Their')} leverage is 1: the fit goes through {them} whatever the "
-            f"value, and without {them} a coefficient could not be estimated at all. No residual "
-            "can warn of that."
+            f"{agree(n, 'Its', 'Their')} leverage is 1: the fit goes through "
+            f"{agree(n, 'it', 'them')} whatever the value, so no residual can warn of it. "
+            f"{without}"
         )
-    distances = sorted(influence.cooks_distance[influence.positions])
-    said = f"Its Cook's distance is {number(distances[0], 2)}."
-    if n > 1:
-        said = (
-            f"Their Cook's distances run from {number(distances[0], 2)} to "
-            f"{number(distances[-1], 2)}."
-        )
-    refit = (
-        f"Fitted again without {them}, other predictions move by up to "
-        f"{rough(influence.largest_move)}"
+    distances = influence.cooks_distance[influence.positions]
+    least, most = number(distances.min(), 2), number(distances.max(), 2)
+    said = agree(
+        n, f"Its Cook's distance is {most}.", f"Their Cook's distances run from {least} to {most}."
     )
-    if influence.r2_without is not None and "r2" in model.metrics.values:
-        refit += (
-            ", and R² is "
-            f"{metrics.apart('r2', influence.r2_without, 'instead of', model.metrics['r2'])}"
-        )
     masked = "They mask each other: each looks milder while the others hold the fit in place."
-    return sentence(said, masked * influence.masked, f"{refit}.")
+    return sentence(said, masked * influence.masked, without)
 
 
 def summary(model: ModelResult) -> str:
@@ -80,8 +67,8 @@ def summary(model: ModelResult) -> str:
         return ""
     error = influence.residual_standard_error
     return sentence(
-        f"The errors are in-sample: the model's {counted(influence.parameters, 'coefficient')} "
-        "were fitted to these very rows.",
+        f"The errors are in-sample: {counted(influence.parameters, 'coefficient')} "
+        f"{agree(influence.parameters, 'was', 'were')} fitted to these very rows.",
         "With each row left out in turn, RMSE is "
         f"{metrics.apart('rmse', influence.loo_rmse, 'instead of', model.metrics['rmse'])}, which "
         "is nearer to what new rows would give.",

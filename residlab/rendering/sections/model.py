@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
 from residlab.analysis.checks.base import Finding
 from residlab.analysis.model import ModelResult
@@ -16,6 +16,7 @@ from residlab.rendering.blocks import (
     Grid,
     Group,
     Mark,
+    Row,
     Stat,
     Stats,
     Text,
@@ -32,7 +33,13 @@ from residlab.rendering.numbers import aligned, listed, sentence
 from residlab.rendering.phrases import checks, findings, metrics, notices, verdict
 from residlab.rendering.sections import bands, forecast, influence, tables
 
-_GLOSSES = {"medae": "typical miss", "mae": "average miss"}
+_GLOSSES = {
+    "medae": "typical miss",
+    "mae": "average miss",
+    "wape": "miss ÷ actuals",
+    "mase": "miss ÷ one-step change",
+    "deviance": "the model's loss",
+}
 _RESIDUAL_PLOT = (
     "Each dot is a row. Above the zero line the model guessed too low, and below it too high. A "
     "healthy plot is a level band of even height around zero. Residuals go against the "
@@ -46,15 +53,16 @@ def finding_anchor(anchor: str, number: int) -> str:
 
 def body(model: ModelResult, anchor: str, id_column: str | None) -> list[Block | None]:
     """All that follows the headline."""
+    main, others = _figures(model)
     return [
         Text(verdict.headroom(model), "support"),
         small(verdict.columns(model)),
         *notice_boxes(model),
-        _overview(model),
+        box(stats(model), *main),
         finding_cards(model, anchor),
         *extras(model),
         section("How large the misses are", box(metric_table(model), small(_metrics_basis(model)))),
-        _closer_look(model),
+        section("A closer look", Group("panels", others)),
         _worst_rows(model),
         section("What was checked", box(check_table(model, anchor), used(model, id_column))),
     ]
@@ -93,20 +101,9 @@ def stats(model: ModelResult) -> Stats:
     )
 
 
-def _overview(model: ModelResult) -> Group:
-    stripes = (
-        f"The stripes are no flaw: {short(model.actual)} takes only {model.views.stripes} values "
-        "here, and each makes one."
-    )
-    return box(
-        stats(model),
-        Figure(partial(residual_plot, model)),
-        small(stripes * bool(model.views.stripes)),
-        how_to_read(_RESIDUAL_PLOT),
-    )
-
-
 def _card(finding: Finding, number: int, model: ModelResult, anchor: str) -> Card:
+    whose = "this model's" if model.is_stacked else "the"
+    rows = f"only {whose} {'held-out ' * bool(model.splits)}rows"
     return Card(
         anchor=finding_anchor(anchor, number),
         colour=finding.pattern,
@@ -119,39 +116,78 @@ def _card(finding: Finding, number: int, model: ModelResult, anchor: str) -> Car
         gain=findings.gain(finding, model),
         terms=findings.terms(finding, model),
         figure=Figure(partial(evidence_plot, finding, model)),
-        code=findings.snippet(finding, model),
         help=findings.phrases(finding.pattern).HOW_TO_READ,
+        code=findings.snippet(finding, model),
+        code_title=(
+            f"Code to try it, with {rows if model.is_part_of_its_file else 'your table'} as df"
+        ),
     )
 
 
 def finding_cards(model: ModelResult, anchor: str) -> Group:
     cards = [_card(finding, i, model, anchor) for i, finding in enumerate(model.findings, 1)]
-    whose = (
-        f"the {verdict.held_out_rows(model) or 'model’s own'} rows of " * model.is_part_of_its_file
-    )
+    several = sum(bool(card.gain) for card in cards) > 1
     remarks = sentence(
-        f"In the code, df is {whose}your table as a pandas DataFrame, with its numbers parsed."
-        * any(c.code for c in cards),
-        "Each gain is estimated on its own, so they do not add up."
-        * (sum(bool(c.gain) for c in cards) > 1),
+        checks.basis(model) * bool(cards),
+        "Each gain is estimated on its own, so they do not add up." * several,
     )
-    is_mixed_up = any(notice.is_mix_up for notice in model.notices)
-    rest = "" if is_mixed_up else verdict.rest_of_headroom(model)
-    return section(
-        "If the two columns are right as they stand"
-        if is_mixed_up
-        else "What is wrong, and what to try",
-        *cards,
-        influence.card(model, anchor),
-        box(Text(f"{verdict.headroom(model)} {rest}"), title="What else there is to gain")
-        if rest
-        else None,
-        small(remarks),
+    title, rest = "What is wrong, and what to try", verdict.rest_of_headroom(model)
+    if any(notice.is_mix_up for notice in model.notices):
+        title, rest = "If the two columns are right as they stand", ""
+    gain = box(Text(rest), title=f"What {'else ' * bool(cards)}there is to gain")
+    return section(title, *cards, influence.card(model, anchor), gain, small(remarks))
+
+
+def _figures(model: ModelResult) -> tuple[list[Block], list[Block]]:
+    """What leads the page, and the smaller plots that suit this target.
+
+    Many series' residuals fall into one column for each series, and those of a target that is
+    mostly zero into a line for each count. Time, or totals, then tell more.
+    """
+    views, is_sparse = model.views, model.assessment.is_sparse
+    timeline = calibration = None
+    if views.timeline:
+        draw = partial(closer_look.timeline_plot, views.timeline, views.scaled)
+        timeline = Figure(draw, "Residuals over time", "A steady model stays level, around zero.")
+    if views.calibration and (is_sparse or not views.scaled):
+        draw = partial(closer_look.calibration_plot, model, views.calibration)
+        calibration = Figure(draw, "Calibration", "Totals that are right lie on the diagonal.")
+    residuals = Figure(
+        partial(residual_plot, model, size="medium"),
+        "Residuals against the prediction",
+        "A healthy plot is a level band around zero.",
     )
+    agreement = Figure(
+        partial(closer_look.agreement_plot, model),
+        "Actual against predicted",
+        "A perfect model lies on the diagonal.",
+    )
+    histogram = Figure(
+        partial(closer_look.histogram_plot, views.distribution, views.scaled),
+        "Distribution of residuals",
+        "Look for a lean, a long tail or two humps.",
+    )
+    normality = Figure(
+        partial(closer_look.quantile_plot, views.distribution, views.scaled),
+        "Q-Q plot",
+        "Normal noise follows the line.",
+    )
+    main = timeline if views.scaled else calibration if is_sparse else None
+    others = [residuals if main else agreement, calibration, timeline, histogram]
+    others += [] if is_sparse else [normality]
+    panels: list[Block] = [figure for figure in others if figure and figure is not main]
+    if main:
+        return [replace(main, draw=lambda: replace(main.draw(), size="large"))], panels
+    stripes = (
+        f"The stripes are no flaw: {short(model.actual)} takes only {views.stripes} values here, "
+        "and each makes one."
+    )
+    plot = Figure(partial(residual_plot, model))
+    return [plot, small(stripes * bool(views.stripes)), how_to_read(_RESIDUAL_PLOT)], panels
 
 
 def metric_table(model: ModelResult) -> Grid:
-    rows = [
+    rows: list[Row] = [
         [
             metrics.name(metric),
             Cell(metrics.of(metric, model), strong=True),
@@ -170,46 +206,13 @@ def _metrics_basis(model: ModelResult) -> str:
     )
 
 
-def _closer_look(model: ModelResult) -> Group:
-    views = model.views
-    totals = "In each bin of the predictions, the mean actual should lie on the diagonal."
-    panels = [
-        Figure(
-            partial(closer_look.agreement_plot, model),
-            "Predicted against actual",
-            "A perfect model lies on the diagonal.",
-        ),
-        views.calibration
-        and Figure(
-            partial(closer_look.calibration_plot, model, views.calibration), "Calibration", totals
-        ),
-        views.timeline
-        and Figure(
-            partial(closer_look.timeline_plot, views.timeline, views.scaled),
-            "Residuals over time",
-            "A steady model stays level, around zero.",
-        ),
-        Figure(
-            partial(closer_look.histogram_plot, views.distribution, views.scaled),
-            "Distribution of residuals",
-            "Look for a lean, a long tail or two humps.",
-        ),
-        Figure(
-            partial(closer_look.quantile_plot, views.distribution, views.scaled),
-            "Q-Q plot",
-            "Normal noise follows the line, within the band.",
-        ),
-    ]
-    return section("A closer look", Group("panels", panels))
-
-
 def _worst_rows(model: ModelResult) -> Group | None:
     worst, names = model.views.worst, model.views.worst_columns
     if not worst:
         return None
     values = [value for row in worst for value in (row.actual, row.predicted, row.residual)]
     texts = aligned(values, min(abs(row.residual) for row in worst))
-    rows = [
+    rows: list[Row] = [
         [
             Cell(str(row.row), [Mark("outlier", "outliers")] * row.outlier),
             *texts[3 * i : 3 * i + 2],
@@ -254,25 +257,22 @@ def used(model: ModelResult, id_column: str | None) -> Facts:
         "No other columns. With features, groups or dates in the table, the report can say where "
         "the model goes wrong."
     )
-    set_aside = groupby(
-        sorted(model.screened.set_aside, key=lambda e: e.reason), lambda e: e.reason
-    )
+    # The horizon has a search of its own, over all the rows.
+    horizon = model.roles.horizon and model.roles.horizon.name
+    set_aside: dict[str, list[str]] = {}
+    for each in model.screened.set_aside:
+        if each.column != horizon:
+            set_aside.setdefault(checks.SET_ASIDE[each.reason], []).append(short(each.column))
+    basis = checks.basis(model)
     facts = [
         ("Actual", short(model.actual)),
         ("Predicted", short(model.predicted)),
         ("Id", short(id_column or "")),
         ("Searched", searched),
         *(
-            (
-                "Not searched",
-                f"{listed((short(each.column) for each in columns), limit=20)}: "
-                f"{checks.SET_ASIDE[why]}",
-            )
-            for why, columns in set_aside
+            ("Not searched", f"{listed(names, limit=20)}: {why}")
+            for why, names in set_aside.items()
         ),
-        (
-            "Used",
-            sentence(verdict.rows(model) + "." * bool(checks.basis(model)), checks.basis(model)),
-        ),
+        ("Used", verdict.rows(model) + f". {basis}" * bool(basis)),
     ]
     return Facts([(name, text) for name, text in facts if text])

@@ -43,18 +43,11 @@ def table(diagnosis: Diagnosis, most: int | None = None) -> Group:
         anchor = anchor_of(model, diagnosis)
         marks = [Mark(short(model.name), link=anchor)]
         marks += [Mark("best", "good")] * any(model is r.models[0] for r in rankings)
-        marks += (
-            [
-                pill(
-                    changes[model].verdict,
-                    f"{changes[model].verdict} than the baseline".replace("same than", "same as"),
-                )
-            ]
-            if model in changes
-            else []
-        )
+        if change := changes.get(model):
+            than = "as" if change.verdict == "same" else "than"
+            marks.append(pill(change.verdict, f"{change.verdict} {than} the baseline"))
         found = [
-            Mark(findings.kind(f), f.pattern, finding_anchor(anchor, i))
+            Mark(findings.tag(f), f.pattern, finding_anchor(anchor, i))
             for i, f in enumerate(model.findings, 1)
         ]
         rows.append(

@@ -18,6 +18,7 @@ from residlab.rendering.phrases.places import part_labels
 
 MOST_SHOWN, WORST_SHOWN, FOLDS_SHOWN = 12, 8, 20
 _INTERVALS = "Under each score is its 95% interval."
+_WORST, _BEST = Mark("worst", "bad"), Mark("best", "good")
 
 
 def sections(model: ModelResult) -> Iterator[Group]:
@@ -35,10 +36,11 @@ def sections(model: ModelResult) -> Iterator[Group]:
         )
     for table in model.slices:
         parts = _shown(table, MOST_SHOWN)
+        ends = {part: _WORST if i < WORST_SHOWN else _BEST for i, part in enumerate(parts)}
+        grid = _grid(table, parts, ends if len(parts) < len(table) else None)
         figure = Figure(partial(slice_plot, table, parts))
         yield section(
-            f"Scores by {short(table.column)}",
-            box(_grid(table, parts), figure, small(_remark(table, parts))),
+            f"Scores by {short(table.column)}", box(grid, small(_remark(table, parts)), figure)
         )
 
 
@@ -47,7 +49,7 @@ def _shown(table: ScoreTable, most: int) -> list[int]:
     if len(table) <= most and table.parts.along.role != "category":
         return list(range(len(table)))
     order = table.worst_first().tolist()
-    return order if len(order) <= most else order[:WORST_SHOWN] + order[WORST_SHOWN - MOST_SHOWN :]
+    return order if len(order) <= most else order[:WORST_SHOWN] + order[WORST_SHOWN - most :]
 
 
 def _remark(table: ScoreTable, parts: Collection[int]) -> str:
@@ -55,7 +57,7 @@ def _remark(table: ScoreTable, parts: Collection[int]) -> str:
         return _INTERVALS
     return (
         f"{_INTERVALS} Of {count(len(table))} groups, these have the highest and the lowest MAE, "
-        "allowing for their size. The JSON and report.slices hold them all."
+        "allowing for their size. The JSON holds them all."
     )
 
 
