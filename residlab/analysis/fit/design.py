@@ -47,14 +47,18 @@ def rebuild_design(rows: Predictions) -> Fit | None:
     weights = np.ones(len(rows)) if rows.weights is None else rows.weights / rows.weights.max()
     rebuilder = _Rebuilder(in_units(rows.residual, unit), in_units(rows.predicted, unit), weights)
     plain = rebuilder.orthogonal(_plain_terms(rows), {})
-    terms = rebuilder.confirmed(plain)
+
+    def settled(candidates: Terms) -> Terms | None:
+        terms = rebuilder.confirmed(candidates)
+        if terms is None:
+            return None
+        by_rounding = _rounding_of(rows, rebuilder.slopes(terms), unit)
+        return terms if rebuilder.rounding(terms) * unit <= by_rounding else None
+
+    terms = settled(plain) or settled(
+        rebuilder.grown(plain, rebuilder.orthogonal(_derived_terms(rows), plain))
+    )
     if terms is None:
-        terms = rebuilder.confirmed(
-            rebuilder.grown(plain, rebuilder.orthogonal(_derived_terms(rows), plain))
-        )
-    if terms is None or rebuilder.rounding(terms) * unit > _rounding_of(
-        rows, rebuilder.slopes(terms), unit
-    ):
         return None
     return Fit(np.column_stack(list(terms.values())), tuple(terms), rows.weights, None, None)
 

@@ -10,18 +10,22 @@ import numpy as np
 
 from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.flaws import ALPHA_LEVEL, NEARLY_ALL, Flaw
+from residlab.analysis.fit.noise import WINSOR
 from residlab.analysis.fit.sizes import SHIFTS, Size
 from residlab.analysis.slices.bins import Bins
 from residlab.analysis.slices.effects import Region
 from residlab.analysis.slices.score import Score
 from residlab.analysis.slices.search import Alphas, Found, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean, quantile
-from residlab.analysis.stats.distributions import binomial_log_tail, normal_quantile
+from residlab.analysis.stats.dependence import Dependence
+from residlab.analysis.stats.distributions import binomial_log_tail, log_tail, normal_quantile
 from residlab.table import Floats, Mask
 
-ALPHAS = Alphas({"line": 0.002, "bend": 0.002, "range": 0.001}, columns=0.001, pairs=0.0005)
+ALPHAS = Alphas(
+    {"line": 0.002, "bend": 0.002, "range": 0.001}, columns=0.001, horizon=0.005, pairs=0.0005
+)
 MOST_EFFECTS = 3
-INHERITED = 1 / 3  # of the misses' variance inflation, by their falling outside a bound
+INHERITED = 0.5  # of the misses' variance inflation, by their falling outside a bound
 ENDS = 0.15  # the share of the rows at either end of a trend, whose rates are set side by side
 ENDS_APART = 3  # in root mean squares of a line
 
@@ -72,14 +76,18 @@ def rate_flaws(
     claimed = events.claimed or min(max(overall, 0.001), 0.999)
     values = (events.surely / 2 + events.possibly / 2) if halves_ties else events.possibly * 1.0
     search = SliceSearch(axes, sample.neighbours, ALPHAS)
+    streaks = sample.neighbours.measure(
+        np.clip(sample.residual / account.noise.sd, -WINSOR, WINSOR)
+    )
     flaws: list[Flaw] = []
     fit = np.zeros(len(values))
     while axes and len(flaws) < MOST_EFFECTS and np.ptp(values[events.known]):
         for found in search.find([Score(values - fit, weights, importance)], axes):
             size = _size(found, events, weights, claimed)
-            if size.is_large and found.log_p + math.log(tests) < math.log(2 * ALPHAS.columns):
+            log_p = max(found.log_p, _against_streaks(found, streaks))
+            if size.is_large and log_p + math.log(tests) < math.log(found.alpha):
                 effect = found.plain_effect
-                flaws.append(Flaw(effect, found.form, False, found.log_p, size))
+                flaws.append(Flaw(effect, found.form, False, log_p, size))
                 fit += found.fit
                 axes = [a for a in axes if a.subject not in {b.subject for b in effect.axes}]
                 break
@@ -87,6 +95,17 @@ def rate_flaws(
             break
     level = events.claimed and _level(account, events, weights, fit, tests)
     return [level, *flaws] if level else flaws
+
+
+def _against_streaks(found: Found, streaks: Dependence) -> float:
+    """A range can fit a streak of events exactly, and hide the dependence that made it."""
+    score = found.score
+    inflation = streaks.inflation(found.tested)
+    if inflation.factor == 1:
+        return -math.inf
+    statistic = float(score.weights @ found.tested**2) / score.variance
+    factor = max(INHERITED * inflation.factor, 1)
+    return log_tail(statistic / factor, found.df, inflation.freedom) + found.log_tries
 
 
 def _size(found: Found, events: Events, weights: Floats, claimed: float) -> Size:

@@ -52,6 +52,7 @@ class Alphas:
         default_factory=lambda: {"line": 0.001, "bend": 0.008, "range": 0.001}
     )
     columns: float = 0.003  # for each form, over all columns
+    horizon: float = 0.003  # the first thing to look along, so it does not share with the columns
     pairs: float = 0.001
     row_order: float = 0.0002
 
@@ -64,6 +65,7 @@ class Found:
     form: Form
     df: int
     log_p: float  # allowing for all that was searched
+    alpha: float  # that it had to beat
     log_tries: float
     score: Score
     fit: Floats
@@ -166,12 +168,13 @@ class SliceSearch:
             return (
                 self.alphas.prediction[candidate.form] if on_prediction else self.alphas.row_order
             )
-        return self.alphas.columns
+        return self.alphas.horizon if along.role == "horizon" else self.alphas.columns
 
     def _log_searches(self, candidate: Candidate) -> float:
         if candidate.form == "pair":
             return math.log(self.columns * (self.columns + 1) / 2)
-        return math.log(self.columns) * bool(candidate.effect.axes[0].along.column)
+        along = candidate.effect.axes[0].along
+        return math.log(self.columns) * (bool(along.column) and along.role != "horizon")
 
     def _log_p(self, candidate: Candidate, statistic: float, freedom: float = math.inf) -> float:
         tries = candidate.log_tries + self._log_searches(candidate)
@@ -222,7 +225,9 @@ class SliceSearch:
             return None
         df = candidate.df + isinstance(effect, Region)
         tries = candidate.log_tries + self._log_searches(candidate)
-        return Found(effect, candidate.form, df, log_p, tries, score, fit, tested)
+        return Found(
+            effect, candidate.form, df, log_p, self._alpha(candidate), tries, score, fit, tested
+        )
 
     def _inflation(self, dependence: Dependence, contrast: Floats, noise: Floats) -> Inflation:
         """Each cluster may also have a slope of its own, which a contrast of many rows can show."""
