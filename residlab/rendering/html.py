@@ -5,10 +5,9 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from residlab.analysis.diagnosis import Diagnosis
-from residlab.rendering.blocks import Block, Figure, Group, Text, box, present, section, small
+from residlab.rendering.blocks import Block, Group, Text, box, present, section
 from residlab.rendering.environment import render
 from residlab.rendering.escaping import short
 from residlab.rendering.figures.residuals import residual_image, residual_plot
@@ -22,11 +21,9 @@ def render_html(diagnosis: Diagnosis, *, exercise: bool = False, framed: bool = 
 
     `framed` is for a notebook's frame, whose links would otherwise lead to the notebook.
     """
-    questions = [
-        box(small(verdict.columns(each)), Figure(partial(residual_plot, each, marked=False)))
-        for each in diagnosis.models
-        if exercise
-    ]
+    plots = (residual_plot(each, marked=False) for each in diagnosis.models if exercise)
+    # A column's name could give the answer away.
+    questions = [replace(plot, x=replace(plot.x, title="Predicted")) for plot in plots]
     return render(
         "report.html",
         source=short(diagnosis.source),

@@ -11,8 +11,9 @@ MOMENTS = pd.date_range("2023-09-20 00:30", periods=60, freq="127h")
 QUARTERS = pd.period_range("1920Q1", periods=60, freq="Q")
 BERLIN = MOMENTS.tz_localize("UTC").tz_convert("Europe/Berlin")
 SPELLINGS = """%Y-%m-%d|%Y/%m/%d|%d/%m/%Y|%m/%d/%y|%d.%m.%y|%y/%m/%d|%d-%b-%y|%d %B %Y|%d%b%Y|%Y%m%d
-%A, %B %d, %Y|%Y年%m月%d日|%Y년 %m월 %d일|%Y-%m|%b %y|%Y %b|%m/%Y|%Y-%m-%dT%H:%M:%S.%fZ|%d.%m.%Y %H:%M
-%m/%d/%Y %I:%M:%S %p|%a %b %d %H:%M:%S UTC %Y|%Y-%m-%d %H:%M:%S,%f|%d/%m/%Y at %H:%M"""
+%A, %B %d, %Y|%Y年%m月%d日|%Y년 %m월 %d일|%Y-%m|%b %y|%Y %b|%m/%Y|%Y-%m-%dT%H:%M:%S.%fZ
+%d.%m.%Y %H:%M|%m/%d/%Y %I:%M:%S %p|%a %b %d %H:%M:%S UTC %Y|%Y-%m-%d %H:%M:%S,%f
+%d/%m/%Y at %H:%M"""
 GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
 FRENCH = "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc."
 COLUMNS = {

@@ -45,16 +45,16 @@ def advice(f: Curve, model: ModelResult) -> str:
         f"The model also guesses {'low' if model.metrics['bias'] > 0 else 'high'} overall, so "
         "first check whether these rows differ from those it was trained on."
     )
-    bend = (
-        f"Let the model bend in {places.subject(f)}: give it a spline of that column, or use a "
-        "tree model."
+    if f.columns:
+        bend = f"Let the model bend in {places.subject(f)}: give it a spline of that column"
+    else:
+        bend = "Let the model bend: give it splines of its strongest features"
+    return sentence(
+        lean * model.assessment.lean_is_untold,
+        f"{bend}, or use a tree model.",
+        "A squared term is simpler, and fits only a parabola." * (f.shape in ("u", "arch")),
+        "If you cannot refit, recalibrate the predictions with a curve." * (not f.columns),
     )
-    if not f.columns:
-        bend = (
-            "Let the model bend: give it splines of its strongest features, or use a tree model. "
-            "If you cannot refit, recalibrate the predictions with a curve."
-        )
-    return sentence(lean if model.assessment.lean_is_untold else None, bend)
 
 
 def snippet(f: Curve, model: ModelResult) -> list[str]:

@@ -95,7 +95,10 @@ def advice(f: Fan, model: ModelResult) -> str:
             f"Quote intervals whose width depends on {places.name(f.along)}, and find out why some "
             "rows are harder: they may be measured less well, or need a feature of their own.",
         )
-    return sentence(harm, _REMEDIES[f.remedy].format(short(model.actual)))
+    counts = "If these are counts, --objective poisson expects them to fan out."
+    is_expected = model.views.is_count and f.shape == "grows" and not model.objective.power
+    remedy = _REMEDIES[f.remedy].format(short(model.actual))
+    return sentence(harm, remedy, counts * (is_expected and f.remedy == "weights"))
 
 
 def snippet(f: Fan, model: ModelResult) -> list[str]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from residlab.analysis.checks.base import Finding, Located
+from residlab.analysis.checks.drift import Drift
 from residlab.analysis.checks.inspection import NEGLIGIBLE_GAIN
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
@@ -18,6 +19,7 @@ from residlab.rendering.phrases.places import Clause
 
 _IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd"}
 _LARGE_GAIN = 0.1  # shows in two digits
+_SLIGHT_GAIN = 0.02  # would make a wrong total sound harmless
 _TAG_NAME = 24  # characters
 
 
@@ -91,9 +93,10 @@ def terms(finding: Finding, model: ModelResult) -> str:
     """On which the gain holds; or what the remedy is for, if it has none."""
     if finding.gain is None:
         return getattr(phrases(finding.pattern), "BENEFIT", "")
+    if isinstance(finding, Drift) and finding.factor and finding.gain < _SLIGHT_GAIN:
+        return "single rows stay about as noisy, but their total comes right"
     if finding.gain < NEGLIGIBLE_GAIN:
-        is_share = getattr(finding, "factor", None) is not None
-        return "Single rows stay as noisy, but these rows' total comes right." * is_share
+        return ""
     if isinstance(finding, Outliers):
         rows = agree(
             len(finding.rows),

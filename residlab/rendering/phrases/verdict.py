@@ -68,7 +68,7 @@ def _size(model: ModelResult) -> str:
     elif judged.is_sparse and "ratio" in m.values:
         said = f"the actuals, mostly zeros, total {times(m['ratio'])} the predictions"
     elif model.views.scaled and "wape" in m.values:
-        said = f"its misses add up to {percent(m['wape'])} of the actuals"
+        said = f"off by {percent(m['wape'])} of the actuals' total"
     elif not m["medae"]:
         said = f"exact on most rows but off by {rough(m['mae'])}{units} on average"
     if held_out := held_out_rows(model):
@@ -85,7 +85,8 @@ def _standing(model: ModelResult) -> str:
         if skill.is_benchmark and not skill.benchmark:
             return "; this is the naive forecast"
         if skill.series > 1:
-            return f", and it beats {naive} on {count(skill.beats)} of {count(skill.series)} series"
+            joint = "; the model" if judged.is_sparse else ", and"
+            return f"{joint} beats {naive} on {count(skill.beats)} of {count(skill.series)} series"
         return f", with an RMSE {versus(skill.ratio)} that of {naive}"
     if model.notice("no_better_than_naive"):
         return ", and little more than an echo of the last actual"
@@ -102,6 +103,8 @@ def _clauses(findings: Sequence[Finding], model: ModelResult) -> str:
     subjects: dict[str, list[str]] = {}
     for finding in findings:
         subject, predicate = phrases(finding.pattern).clause(finding, model)
+        if "the actuals" in subjects:  # after which "it" would point at nothing
+            subject = "the model" if subject == "it" else subject.replace("its ", "the ", 1)
         subjects.setdefault(subject, []).append(predicate)
     parts = [f"{subject} {', and '.join(predicates)}" for subject, predicates in subjects.items()]
     return ("; " if len(parts) < len(findings) or parts[2:] else ", and ").join(parts)
@@ -151,7 +154,9 @@ def _caveat(model: ModelResult) -> str:
 
 
 def _no_findings(model: ModelResult) -> str:
-    judged = model.assessment
+    judged, lags = model.assessment, model.forecast and model.forecast.autocorrelation
+    if lags and lags.has_season:
+        return f"Its misses repeat every {lags.season} periods, so it lacks a season."
     if remark := next(filter(None, (notices.remark(notice) for notice in model.notices)), None):
         return f"No single pattern was found, but {remark}{_caveat(model)}."
     if judged.has_few_rows:
@@ -176,7 +181,7 @@ def headroom(model: ModelResult) -> str:
     if room is None or any(notice.is_mix_up for notice in model.notices):
         return ""
     if not room.is_noteworthy:
-        if any(f.gain and f.is_clear for f in told) or not model.screened.usable:
+        if any(f.gain is not None and f.is_clear for f in told) or not model.screened.usable:
             return ""
         about = "For the predictions themselves, there is " * any(f.is_clear for f in told)
         return sentence(f"{about}nothing more to gain from these columns.")

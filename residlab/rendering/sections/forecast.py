@@ -53,7 +53,7 @@ def _series(forecast: Forecast, overlaps: bool) -> Group:
         box(_grid(forecast.costliest, rival), title="Those that cost most"),
         box(_grid(forecast.losing, rival), title=f"Those that lose to {rival}") if rival else None,
     )
-    return section("The series that need a look", tables, courses)
+    return section("Series by series", tables, courses)
 
 
 def _is_naive(skill: Skill) -> bool:
@@ -88,7 +88,7 @@ def _lags(lags: Autocorrelation) -> str:
         "A bar beyond the band means that one miss foretells a later one.",
         f"Up to lag {lags.expected_lags} that is expected, since they may share a cutoff."
         * bool(lags.expected_lags),
-        f"A peak at lag {lags.season} means a missed season." * bool(lags.season),
+        f"The peak at lag {lags.season} is a season that the model misses." * lags.has_season,
     )
 
 

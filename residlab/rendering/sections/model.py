@@ -155,7 +155,9 @@ def _figures(model: ModelResult) -> tuple[list[Block], list[Block]]:
     residuals = Figure(
         partial(residual_plot, model, size="medium"),
         "Residuals against the prediction",
-        "A healthy plot is a level band around zero.",
+        "The zeros make a stripe, which is no flaw."
+        if is_sparse
+        else "A healthy plot is a level band around zero.",
     )
     agreement = Figure(
         partial(closer_look.agreement_plot, model),

@@ -17,6 +17,7 @@ from residlab.rendering.phrases import metrics
 from residlab.rendering.phrases.places import part_labels
 
 MOST_SHOWN, WORST_SHOWN, FOLDS_SHOWN = 12, 8, 20
+_DUST = 0.001  # of the MAE: a bias beyond its last digit
 _INTERVALS = "Under each score is its 95% interval."
 _WORST, _BEST = Mark("worst", "bad"), Mark("best", "good")
 
@@ -61,14 +62,12 @@ def _remark(table: ScoreTable, parts: Collection[int]) -> str:
     )
 
 
-def _cell(metric: str, estimate: Estimate, part: int) -> Cell:
+def _cell(metric: str, estimate: Estimate, part: int, mae: float) -> Cell:
     value, low, high = (float(each[part]) for each in (estimate.value, estimate.low, estimate.high))
-    interval = (
-        metrics.apart(metric, low, "to", high)
-        if np.isfinite([low, high]).all() and low < high
-        else ""
-    )
-    return Cell(metrics.value(metric, value), aside=interval)
+    is_dust = metric == "bias" and 0 < abs(value) < _DUST * mae
+    has_interval = np.isfinite([low, high]).all() and low < high
+    interval = metrics.apart(metric, low, "to", high) if has_interval else ""
+    return Cell("≈ 0" if is_dust else metrics.value(metric, value), aside=interval)
 
 
 def _grid(
@@ -82,7 +81,10 @@ def _grid(
         [
             Cell(short(label), [marks[part]] if marks and part in marks else []),
             Cell(count(table.rows[part])),
-            *(_cell(name, estimate, part) for name, estimate in scores.items()),
+            *(
+                _cell(name, estimate, part, table.mae.value[part])
+                for name, estimate in scores.items()
+            ),
         ]
         for part, label in zip(parts, part_labels(table.parts.take(parts)), strict=True)
     ]
