@@ -133,9 +133,11 @@ def healthy_many_columns(rng: Generator, n: int) -> Case:
 
 
 @family(100)
-def healthy_uneven_groups(rng: Generator, n: int) -> Case:
-    model = with_columns(rng, n)
-    model.spread = np.where(model.features["region"] == "east", 2.0, 1.0)
+def healthy_weighted(rng: Generator, n: int) -> Case:
+    """By exposures, under which light rows are noisier, or by importances."""
+    model, weight = with_columns(rng, n), rng.lognormal(size=n)
+    model.features["sample_weight"] = weight
+    model.spread = weight ** -rng.choice([0, 0.5])
     return finish(model)
 
 
@@ -225,6 +227,31 @@ def fan_of_rare_claims(rng: Generator, n: int) -> Case:
     return plain((rng.random(n) < risk) * rng.gamma(2, 500, n), 1_000 * risk, "fan")
 
 
+def uneven(model: Simulation, spread: np.ndarray, column: str) -> Case:
+    model.spread = spread
+    return Case(finish(model).table, {"fan"}, {column})
+
+
+@family(400)
+def fan_in_a_group(rng: Generator, n: int) -> Case:
+    model = with_columns(rng, n)
+    inside = model.features["region"] == "east"
+    return uneven(model, visible_ratio(rng, n) ** inside, "region")
+
+
+@family(400)
+def fan_along_a_column(rng: Generator, n: int) -> Case:
+    model = with_columns(rng, n)
+    return uneven(model, visible_ratio(rng, n // 2) ** ranks(model.features["weight"]), "weight")
+
+
+@family(400)
+def fan_in_a_period(rng: Generator, n: int) -> Case:
+    model, elapsed = with_dates(rng, n)
+    inside = np.abs(elapsed * 400 // 1 - rng.uniform(60, 340)) < 60
+    return uneven(model, visible_ratio(rng, n) ** inside, "date")
+
+
 @family()
 def drift_offset(rng: Generator, n: int) -> Case:
     return finish(start(rng, n).drift(visible(rng, n), np.ones(n)))
@@ -233,6 +260,12 @@ def drift_offset(rng: Generator, n: int) -> Case:
 @family()
 def drift_tilt(rng: Generator, n: int) -> Case:
     return finish(start(rng, n, str(rng.choice(list(LAYOUTS)))).tilt(visible(rng, n / 1.5)))
+
+
+@family(25)
+def drift_factor(rng: Generator, n: int) -> Case:
+    model = start(rng, n)
+    return model.drift(visible(rng, n), (model.x + 0.25) / 0.7).case(10, 40)
 
 
 @family(100)
@@ -301,6 +334,14 @@ def drift_since_a_date(rng: Generator, n: int) -> Case:
     return shifted(model, elapsed * 400 // 1 > rng.integers(150, 330), "date")
 
 
+@family(400)
+def drift_month(rng: Generator, n: int) -> Case:
+    model = start(rng, n)
+    dates = pd.Timestamp("2022-01-01") + pd.to_timedelta(np.sort(rng.integers(1_461, size=n)), "D")
+    model.features["date"] = dates
+    return shifted(model, dates.month == rng.integers(1, 13), "date", least=1)
+
+
 @family(100)
 def drift_gradual(rng: Generator, n: int) -> Case:
     model, elapsed = with_dates(rng, n)
@@ -365,6 +406,14 @@ def mixed_curve_and_wild_prediction(rng: Generator, n: int) -> Case:
 def mixed_fan_and_group(rng: Generator, n: int) -> Case:
     model = with_columns(rng, n).fan(visible_ratio(rng, n))
     return shifted(model, model.features["express"], "express")
+
+
+@family(4_000)
+def mixed_counts_and_group(rng: Generator, n: int) -> Case:
+    """Twice the predicted events, which is a small shift beside the noise of one row."""
+    rate, region = rng.gamma(3, 0.05, n), rng.choice(["north", "south", "east", "west"], n)
+    case = plain(rng.poisson(rate * np.where(region == "west", 2, 1)), rate)
+    return Case(case.table.assign(region=region), {"drift", "fan"}, {"region"})
 
 
 @family(1_000)

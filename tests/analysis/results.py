@@ -29,6 +29,10 @@ def codes(result):
     return [notice.code for notice in result.notices]
 
 
+def has_headroom(result):
+    return result.headroom is not None and result.headroom.gain >= 0.02
+
+
 def measured(actual, predicted, day=None):
     """The metrics alone, which is far quicker than `read`."""
     roles = Roles(time=None if day is None else Column("day", "date", day * float(DAY)))

@@ -1,6 +1,7 @@
 """What must hold for any input at all."""
 
 import dataclasses
+import json
 import math
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from residlab import diagnose, metrics
 from residlab.analysis.checks.fan import Fan
 from residlab.analysis.model import analyse_model
 from residlab.table import Column, Model, Roles, Table
@@ -84,6 +86,12 @@ def check_well_formed(seed):
         assert 0 < getattr(finding, "row_count", 1) <= len(table)
 
 
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32))
+def test_any_input_gives_a_well_formed_result(seed):
+    check_well_formed(seed)
+
+
 @pytest.mark.parametrize("pattern", ["healthy", *PATTERNS])
 @settings(max_examples=5, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 999), power=st.integers(-30, 30), shift=st.floats(-1e6, 1e6))
@@ -113,3 +121,23 @@ def test_extreme_units_change_no_finding(rng, scale, objective):
     assert other.metrics["rmse"] / scale == pytest.approx(one.metrics["rmse"])
     assert other.slices[0].rmse.value / scale == pytest.approx(one.slices[0].rmse.value)
     assert other.bands[0].score / scale == pytest.approx(one.bands[0].score)
+
+
+@pytest.mark.parametrize("side", ["actual", "predicted"])
+@pytest.mark.parametrize("value", [1e308, -1e308, 3.4e38])
+def test_one_enormous_value_is_an_outlier_and_hides_nothing(rng, side, value):
+    frame = rich_table(rng)
+    frame.loc[6, side] = value
+    report = diagnose(frame, by="zone")
+    (model,) = json.loads(report.to_json())["models"]
+    found = {finding["pattern"]: finding for finding in model["findings"]}
+    assert (found["outliers"]["rows"], found["drift"]["levels"]) == ([7], ["C"])
+    assert model["metrics"]["rmse"] == pytest.approx(abs(value) / 600**0.5)
+    misses = (frame.actual - frame.predicted).abs().groupby(frame.zone).mean()
+    assert report.slices.set_index("label").mae.to_dict() == pytest.approx(misses.to_dict())
+    rest = frame.drop(6)
+    for part in model["slices"]:
+        if part["label"] != frame.zone[6]:
+            own = rest[rest.zone == part["label"]]
+            assert part["rmse"] == pytest.approx(metrics.rmse(own.actual, own.predicted))
+    assert "row 7" in report.to_html().lower()

@@ -31,6 +31,23 @@ def horizon(frame):
     return (frame.ds - frame.cutoff).dt.days
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"memory": 0.95},
+        {"series": 12, "windows": 30},
+        {"series": 40, "windows": 3, "stride": STEPS, "memory": 0.9},
+        {"series": 100, "windows": 1},
+        {"series": 3, "windows": 30, "stride": 3},
+    ],
+    ids=str,
+)
+def test_the_best_forecast_has_no_flaw_and_no_headroom(rng, layout):
+    models = [model_of(backtest(rng, **layout)[0]) for _ in range(12)]
+    assert sum(bool(model["findings"]) for model in models) <= 1
+    assert sum(model["headroom"]["gain"] > 0.02 for model in models if model["headroom"]) <= 1
+
+
 def test_scores_by_horizon(rng):
     frame, _ = backtest(rng, 4, 20)
     misses = (frame.y - frame.model).groupby(horizon(frame))

@@ -50,6 +50,15 @@ def test_each_quantiles_scores(rng):
         assert each.pinball == pytest.approx(metrics.pinball(frame.actual, bound, alpha=each.level))
 
 
+def test_the_side_at_fault_is_named(rng):
+    (found,) = coverages(quantiled(rng, q90=-0.8))
+    assert (found.side, found.falls_short) == ("upper", True)
+
+
+def test_an_interval_that_is_off_centre_is_found_though_it_holds_its_level(rng):
+    assert coverages(quantiled(rng, q10=stats.norm.ppf(0.01) + 1.2816, q90=0.878 - 1.2816))
+
+
 @pytest.mark.parametrize("claimed", [0.1, 0.6, 1.8, 10])
 def test_a_wrong_width_is_found_with_the_multiple_that_mends_it(rng, claimed):
     (found,) = coverages(banded(rng, claimed=claimed))
@@ -87,6 +96,7 @@ def counts(rng, rows):
 
 
 def streaks(rng, rows):
+    rows *= 5  # since it takes many such rows to tell as much as one
     frame = banded(rng, rows, date=pd.date_range("2020-01-01", periods=rows))
     return frame.assign(actual=frame.predicted + autoregression(rng, rows, 0.9))
 

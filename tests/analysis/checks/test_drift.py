@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from residlab.teaching.simulate import Simulation
-from tests.analysis.results import frame_of, read
+from tests.analysis.results import frame_of, patterns, read
 
 
 def table(rng, shift, **features):
@@ -33,6 +33,12 @@ def test_a_step_in_a_column_is_placed_exactly(rng, first):
     (drift,) = read(table(rng, 3 * (age >= first), age=age)).findings
     (condition,) = drift.slice.conditions
     assert (condition.along.column, condition.low, condition.high) == ("age", first, None)
+
+
+def test_a_staircase_is_drift_and_no_curve(rng):
+    age = rng.uniform(18, 95, 5_000)
+    findings = read(table(rng, 2.0 * (age > 40) + 2 * (age > 70), age=age)).findings
+    assert {(f.pattern, f.columns) for f in findings} == {("drift", ("age",))}
 
 
 def test_a_change_in_time_gives_its_date(rng):
@@ -128,6 +134,16 @@ def test_rare_counts_are_judged_by_their_totals(rng, objective, factor):
     assert drift.factor == pytest.approx(totals[0] / totals[1])
 
 
+@pytest.mark.parametrize("rate", [0.01, 0.1, 2])
+def test_sound_counts_in_many_groups_show_no_drift(rng, rate):
+    def table():
+        mean = rate * rng.gamma(3, 1 / 3, 4_000)
+        depot = [f"d{i}" for i in rng.zipf(1.5, 4_000) % 60]
+        return frame_of(rng.poisson(mean), mean, depot=depot, age=rng.integers(18, 80, 4_000))
+
+    assert sum(bool(read(table(), objective="poisson").findings) for _ in range(12)) <= 1
+
+
 @pytest.mark.parametrize("step", ["D", "W"])
 def test_a_month_that_is_off_each_year_is_named(rng, step):
     day = pd.date_range("2019-01-01", "2024-12-31", freq=step)
@@ -142,6 +158,20 @@ def test_one_bad_december_is_a_period_and_no_season(rng):
     assert (drift.along.role, drift.row_count) == ("date", pytest.approx(31, abs=2))
 
 
+def test_a_few_years_in_other_units_are_a_closed_range(rng):
+    year = np.arange(1980, 2004)
+    actual = rng.normal(0.3 * (year - 1975), 0.3) * np.where((year > 1993) & (year < 2000), 9, 1)
+    frame = frame_of(actual, np.polyval(np.polyfit(year, actual, 1), year), year=year)
+    (where,) = read(frame).findings[0].slice.conditions
+    assert (where.low, where.high) == (1994, 1999)
+
+
+def test_a_change_of_units_with_an_offset_is_no_factor(rng):
+    celsius = rng.uniform(40, 80, 2_000)
+    (drift,) = read(frame_of(rng.normal(celsius) * 1.8 + 32, celsius)).findings
+    assert drift.shape == "tilt"
+
+
 RARE = {
     "events": lambda rng, size: (rng.random(len(size)) < size / 100, size / 100),
     "counts": lambda rng, size: (rng.poisson(size / 50), size / 50),
@@ -150,3 +180,9 @@ RARE = {
         size,
     ),
 }
+
+
+@pytest.mark.parametrize("kind", RARE)
+def test_a_sound_model_of_something_rare_has_no_flaw_in_its_mean(rng, kind):
+    tables = (frame_of(*RARE[kind](rng, rng.gamma(2, 0.5, 4_000))).astype(float) for _ in range(30))
+    assert sum(bool({"curve", "drift"} & {*patterns(read(each))}) for each in tables) <= 2

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.analysis.results import codes, frame_of, read
+from tests.analysis.results import autoregression, codes, frame_of, read
 
 
 @pytest.fixture
@@ -28,6 +28,22 @@ def test_mix_ups(sound, spoil, expected):
     actual, predicted = spoil(*sound)
     notices = read(pd.DataFrame({"actual": actual, "predicted": predicted})).notices
     assert [(notice.code, notice.value) for notice in notices] == expected
+
+
+def test_correlation_in_time_is_a_notice_and_no_finding(rng):
+    echoing = np.convolve(rng.normal(size=3_000), 0.8 ** np.arange(60))[:3_000]
+    predicted, when = rng.uniform(0, 50, 3_000), pd.date_range("2020-01-01", periods=3_000)
+    frame = pd.DataFrame({"actual": predicted + echoing, "predicted": predicted, "when": when})
+    result = read(frame.sample(frac=1, random_state=0))
+    (notice,) = result.notices
+    assert (notice.code, notice.along.column, result.findings) == ("correlated", "when", ())
+    assert notice.value == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_file_in_order_of_time_is_correlated_along_its_date(rng):
+    predicted, when = rng.uniform(0, 50, 900), pd.date_range("2020-01-01", periods=900)
+    frame = frame_of(predicted + autoregression(rng, 900, 0.6), predicted, when=when)
+    assert read(frame).notice("correlated").along.column == "when"
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -92,3 +108,15 @@ def test_a_model_of_the_median_is_recognised(rng):
     assert "median" in codes(read(frame))
     told = read(frame, objective="median")
     assert (told.notices, told.findings) == ((), ())
+
+
+@pytest.mark.parametrize("memory", [0.5, 0.7, 0.8, 0.95])
+@pytest.mark.parametrize("dated", [True, False])
+def test_the_best_one_step_forecast_is_not_out_of_step(rng, memory, dated):
+    """It follows the last actual more closely than its own, and rightly so."""
+    away = 5 * autoregression(rng, 1_001, memory)
+    frame = frame_of(50 + away[1:], 50 + memory * away[:-1])
+    found = codes(
+        read(frame.assign(date=pd.date_range("2022-01-01", periods=1_000)) if dated else frame)
+    )
+    assert set(found) <= ({"no_better_than_naive"} if memory > 0.9 else set())

@@ -49,6 +49,11 @@ def test_a_slipped_decimal_is_pointed_out(frame, factor):
     assert (suspect.cause, suspect.side, suspect.value) == ("decimal", "actual", factor)
 
 
+def test_one_wrong_row_in_an_exact_model(frame):
+    frame["actual"] = frame.predicted + (frame.index == 41)
+    assert [finding.rows for finding in read(frame).findings] == [(42,)]
+
+
 def test_a_far_prediction_that_is_right_is_no_outlier(frame):
     frame.loc[0] += 5_000
     assert not read(frame).findings

@@ -26,6 +26,12 @@ def test_a_group_too_small_for_the_sample_is_found(rng, size, named):
     assert (drift.levels, drift.row_count) == (("s0" if named else "0",), 40)
 
 
+def test_the_edge_of_a_large_step_leaves_no_outliers(rng):
+    model = Simulation(rng, ROWS)
+    (drift,) = read(model.drift(20, model.x > 0.7).case().table).findings
+    assert drift.share == pytest.approx(0.3, abs=0.002)
+
+
 def test_a_step_in_whole_numbers_is_a_range_and_no_list_of_labels(rng):
     model, age = Simulation(rng, 300_000).curve(0.5), rng.integers(0, 110, 300_000)
     model.features["age"] = age

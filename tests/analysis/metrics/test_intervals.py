@@ -64,3 +64,22 @@ SKEWED = {
     "claims": lambda rng, mean: rng.gamma(rng.poisson(mean / 10), 10),
     "close": lambda rng, mean: mean * rng.lognormal(0, 0.2, len(mean)),
 }
+
+
+@pytest.mark.parametrize("kind", SKEWED)
+def test_r2_on_a_skewed_target_is_covered_and_about_as_wide_as_a_bootstraps(rng, kind):
+    def sample(rows):
+        mean = rng.lognormal(0, 0.5, rows)
+        return SKEWED[kind](rng, mean), mean
+
+    def bootstrap_width(actual, predicted):
+        at = rng.integers(len(actual), size=(200, len(actual)))
+        unexplained = ((actual - predicted)[at] ** 2).mean(axis=1) / actual[at].var(axis=1)
+        return np.ptp(np.quantile(unexplained, [0.025, 0.975]))
+
+    truth, samples = measured(*sample(1_000_000))["r2"], [sample(2_000) for _ in range(200)]
+    ends = np.array([measured(*each).intervals["r2"] for each in samples])
+    assert np.mean((ends[:, 0] < truth) & (truth < ends[:, 1])) >= 0.91
+    widths = np.ptp(ends[:40], axis=1) / [bootstrap_width(*each) for each in samples[:40]]
+    assert 0.9 < np.median(widths) < 1.5
+    assert widths.max() < 3
