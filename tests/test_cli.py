@@ -107,7 +107,7 @@ def test_an_undefined_bound_writes_nothing(residlab):
 
 
 def test_a_fault_is_not_mistaken_for_the_gate(residlab, monkeypatch):
-    monkeypatch.setattr("residlab.pipeline.analyse_model", lambda *_: 1 / 0)
+    monkeypatch.setattr("residlab.pipeline.analyse_model", lambda *_, **__: 1 / 0)
     status, _, err = residlab("report new.csv")
     assert status == 70
     assert "ZeroDivisionError" in err
@@ -139,7 +139,7 @@ def test_flags_serve_the_baseline_where_they_fit(residlab, new, old, flags):
 
 
 def test_an_exercise_keeps_the_verdict_off_the_terminal(residlab):
-    assert residlab("report --sample fan --exercise") == (0, "Report: fan-report.html\n", "")
+    assert residlab("report --sample fan --exercise -o a.html") == (0, "Report: a.html\n", "")
 
 
 @pytest.mark.parametrize("has_browser", [True, False])
@@ -160,7 +160,7 @@ def test_samples(residlab):
 @pytest.mark.parametrize("command", ["lesson", "lineup new.csv"])
 def test_the_seed_decides_the_page(residlab, command):
     first, again, other = (residlab(f"{command} -o - --seed {seed}")[1] for seed in (1, 1, 2))
-    assert first == again != other
+    assert first and first == again != other
 
 
 def test_help_and_version(residlab):

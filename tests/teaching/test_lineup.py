@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from residlab.analysis.model import analyse_model
 from residlab.errors import InputError
+from residlab.teaching.lesson import SHOWN
 from residlab.teaching.lineup import MOST_ROWS, PANELS, make_lineup, render_lineup
 from residlab.teaching.samples import sample_path
 from tests.tables import read_table
@@ -111,6 +112,7 @@ def test_names_stay_text_and_the_model_is_named(open_page):
     names = ["<img src=x> & y", "</style><b>one", "two"]
     frame = pd.DataFrame(dict(zip(names, (actual, predicted, predicted + 1), strict=True)))
     page = open_page(render_lineup(read_table(frame, actual=names[0], predicted=names[1:]), 0))
+    page.click("summary")
     assert f"Actual: {names[0]}. Predicted: {names[1]}." in page.inner_text("footer")
     assert "first of 2 models" in page.inner_text("footer")
 
@@ -128,13 +130,28 @@ def test_picking_and_revealing_work_by_keyboard_without_javascript(open_page, wi
         return list(np.flatnonzero(page.locator(".panel").evaluate_all(shadows)) + 1)
 
     assert outlined() == []
-    if width > 1000:
-        expect(page.locator(".panel").last).to_be_in_viewport(ratio=1)
     for key in ["Tab", "Space", *["ArrowRight"] * (answer - 1), "Tab", "Enter"]:
         page.keyboard.press(key)
     assert f"number {answer}. You found it." in page.inner_text(".headline")
+    assert outlined() == [answer]
 
-    decoy = answer % PANELS + 1
-    page.locator(".panel label").nth(decoy - 1).click()
-    assert page.inner_text(".headline").endswith(f"number {answer}. You picked a decoy.")
-    assert outlined() == sorted([answer, decoy])
+
+@pytest.mark.parametrize("screen", [(1024, 720), (1280, 600), (1280, 720), (1920, 1080)])
+def test_the_panels_the_button_and_the_answer_fit_a_projector(project, screen):
+    page = project(render_lineup(read_table(sample_path("mystery-b")), 0), *screen)
+    expect(page.locator("summary")).to_be_in_viewport(ratio=1)
+    page.locator(".panel").first.click()
+    page.click("summary")
+    for part in ("h1", ".panels", ".headline"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_the_class_plans_first_lineup_hides_and_its_second_stands_out():
+    def rank_by_widening(name):
+        table = read_table(sample_path(name))
+        lineup = make_lineup(table.predictions(table.models[0]), (), 0)
+        widening = np.abs(np.corrcoef(lineup.predicted, np.abs(lineup.residuals))[0, 1:])
+        return (widening >= widening[lineup.answer - 1]).sum()
+
+    assert rank_by_widening("mystery-a") > 3 and rank_by_widening("mystery-b") == 1
+    assert not {"mystery-a", "mystery-b", "delivery"} & set(SHOWN)

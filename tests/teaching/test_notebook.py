@@ -20,12 +20,14 @@ def test_the_example_notebook_finds_the_curve_and_fixes_it(tmp_path, monkeypatch
     subprocess.run([sys.executable, "-c", EXECUTE, NOTEBOOK], cwd=tmp_path, check=True)
     cells = json.loads((tmp_path / "executed.ipynb").read_bytes())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    metrics, report, findings, fixed, slide = outputs
+    metrics, report, findings, fixed, slide, steered, influence = outputs
 
     assert "rmse" in "".join(metrics["data"]["text/html"])
-    assert "".join(report["data"]["text/html"]).startswith("<iframe")
+    assert "<iframe" in "".join(report["data"]["text/html"])
     assert "curve" in "".join(report["data"]["text/plain"])
     assert "<td>curve</td>" in "".join(findings["data"]["text/html"])
     assert "better" in "".join(fixed["text"]).lower()
     assert "plain noise" in "".join(fixed["text"])
     assert base64.b64decode(slide["data"]["image/png"]).startswith(b"\x89PNG")
+    assert "Row 18 steers the fit" in "".join(steered["text"])
+    assert "".join(influence["data"]["text/plain"]).splitlines()[2].startswith("18 ")

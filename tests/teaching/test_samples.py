@@ -1,9 +1,10 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from residlab.samples.generate import FOLDS, write_samples
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, PoissonRegressor
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import residlab
@@ -15,7 +16,8 @@ PATTERNS = {
     **{name: [name] for name in ("curve", "fan", "drift", "outliers")},
     "delivery": ["drift", "fan"],
     "leverage": ["outliers"],
-    "claims": ["drift", "fan"],
+    "claims": ["drift"],
+    "mystery-b": ["fan"],
     "backtest": ["coverage"],
 }
 
@@ -24,8 +26,8 @@ def expected_patterns(name):
     return PATTERNS.get(name, [])
 
 
-def findings(source):
-    return residlab.diagnose(source).findings
+def findings(source, **options):
+    return residlab.diagnose(source, **options).findings
 
 
 def test_the_generator_writes_exactly_the_shipped_files(tmp_path):
@@ -39,12 +41,13 @@ def test_the_generator_writes_exactly_the_shipped_files(tmp_path):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_report_names_just_its_pattern(name):
     for source in (sample_path(name), load_sample(name)):
-        found = findings(source)
+        found = findings(source, objective="poisson" if name == "claims" else None)
         assert list(found["pattern"]) == expected_patterns(name)
         assert set(found["confidence"]) <= {"clear"}
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+# A fit to its own rows and a back-test's windows are not the same thing with rows taken out.
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name not in ("leverage", "backtest")])
 def test_the_verdict_does_not_hang_on_a_few_rows(name):
     frame = load_sample(name)
     for fifth in range(5):
@@ -64,6 +67,35 @@ def test_the_findings_are_where_the_stories_put_them():
     corrected = load_sample("outliers")["actual_kg"] != load_sample("outliers-fixed")["actual_kg"]
     assert sorted(outliers["rows"]) == list(np.flatnonzero(corrected) + 1)
     assert "slipped decimal" in outliers["detail"]
+
+
+def test_the_claims_are_a_poisson_fit_that_is_off_by_half_for_couriers():
+    policies = load_sample("claims")
+    terms, train = pd.get_dummies(policies[["driver_age", "area"]]), policies["split"] == "train"
+    fit = PoissonRegressor(alpha=1e-9, solver="newton-cholesky", tol=1e-9).fit(
+        terms[train], policies["actual_claims_per_year"][train], policies["sample_weight"][train]
+    )
+    np.testing.assert_allclose(policies["predicted_claims_per_year"], fit.predict(terms), atol=1e-3)
+    (model,) = residlab.diagnose(policies).to_dict()["models"]
+    drift = model["findings"][0]
+    assert (drift["levels"], drift["factor"]) == (["courier"], pytest.approx(2, abs=0.1))
+    assert {split["label"] for split in model["splits"]} == {"train", "test"}
+
+
+def test_the_back_tests_interval_holds_for_tomorrow_and_not_for_next_week():
+    days = load_sample("backtest")
+    ahead = (pd.to_datetime(days["ds"]) - pd.to_datetime(days["cutoff"])).dt.days
+    held = days["y"].between(days["AR-lo-80"], days["AR-hi-80"]).groupby(ahead).mean()
+    assert held[1] == pytest.approx(0.8, abs=0.06)  # two standard errors
+    assert held[7] < 0.6
+    (model,) = residlab.diagnose(days).to_dict()["models"]
+    assert [each["horizon"] for each in model["forecast"]["horizons"]] == list(held.index)
+
+
+def test_the_huge_house_steers_the_fit():
+    sales = load_sample("leverage")
+    (model,) = residlab.diagnose(sales).to_dict()["models"]
+    assert model["influence"]["rows"] == [sales["area_m2"].argmax() + 1]
 
 
 def add_square(stops):
@@ -133,5 +165,5 @@ def test_the_guides_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in guide.split("```sh\n")[1].split("```")[0].splitlines():
         assert main(line.split()[1:]) == 0
-    pages = {"residlab-lesson.html", "lineup-1.html", "lineup-2.html", "delivery-report.html"}
+    pages = {"residlab-lesson.html", "lineup-1.html", "lineup-2.html", "exercise.html"}
     assert {path.name for path in tmp_path.iterdir()} == {"class-data", *pages}

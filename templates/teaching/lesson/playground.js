@@ -1,12 +1,12 @@
 "use strict";
 /* Puts points that move up and down on a section's plot, and keeps its figures current.
-   `measure(heights, config)` gives each figure's text, the height at which each point's stalk
-   ends, and perhaps the two ends of a line to draw. */
+   `measure(heights, config)` gives each figure's text, each point's label, the height at which
+   its stalk ends, and perhaps the two ends of a line to draw. */
 function playground(section, measure) {
   const box = document.querySelector(`#${section} .playground`);
   const canvas = box.querySelector(".live .canvas");
   const config = JSON.parse(box.dataset.config);
-  const { points, step, key, limits: [lowest, highest], x, y } = config;
+  const { points, step, keyStep, limits: [lowest, highest], x, y } = config;
   const heights = points.map((point) => point.y);
   const KEYS = {
     ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1,
@@ -21,7 +21,7 @@ function playground(section, measure) {
   fitted.setAttribute("class", "fitted");
 
   const show = () => {
-    const { figures, feet, line } = measure(heights, config);
+    const { figures, labels, feet, line } = measure(heights, config);
     const spoken = [];
     for (const output of box.querySelectorAll("output")) {
       output.value = withMinus(figures[output.dataset.figure]);
@@ -35,7 +35,7 @@ function playground(section, measure) {
     }
     parts.forEach(({ stalk, handle }, row) => {
       const [foot, head] = [percent(feet[row], y), percent(heights[row], y)];
-      const text = withMinus(lowest < 0 ? signed(heights[row]) : String(heights[row]));
+      const text = withMinus(labels[row]);
       stalk.style.bottom = `${Math.min(foot, head)}%`;
       stalk.style.height = `${Math.abs(head - foot)}%`;
       handle.style.bottom = `${head}%`;
@@ -81,7 +81,7 @@ function playground(section, measure) {
     handle.onkeydown = (event) => {
       if (!(event.key in KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      move(row, heights[row] + key * KEYS[event.key]);
+      move(row, heights[row] + keyStep * KEYS[event.key]);
     };
     return { stalk, handle };
   });
@@ -109,7 +109,7 @@ playground("drag", (residuals, { points }) => {
     medae: mean([sizes[Math.floor(middle)], sizes[Math.ceil(middle)]]).toFixed(2),
     r2: rSquared(residuals.map((residual, row) => points[row].x + residual), residuals),
   };
-  return { figures, feet: residuals.map(() => 0) };
+  return { figures, labels: residuals.map(signed), feet: residuals.map(() => 0) };
 });
 
 playground("leverage", (prices, { points, others, x }) => {
@@ -127,5 +127,9 @@ playground("leverage", (prices, { points, others, x }) => {
     usual: signed(Math.round(residuals[0])),
     far: signed(Math.round(residuals[1])),
   };
-  return { figures, feet: areas.map(predict), line: x.map(predict) };
+  const labels = prices.map((price, row) => {
+    const change = price - points[row].y;
+    return change ? `${price} (${signed(change)})` : String(price);
+  });
+  return { figures, labels, feet: areas.map(predict), line: x.map(predict) };
 });
