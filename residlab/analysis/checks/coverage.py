@@ -185,8 +185,8 @@ def _describe(account: Account, claim: Band | Quantile, flaw: Flaw, off: set[str
 
 def obstacle(inspection: Inspection) -> Obstacle | None:
     rows = inspection.rows
-    known = max(int(np.count_nonzero(_events(claim, rows, 0).known)) for claim in _claims(rows))
-    if known < CHECK.fewest_rows:
+    known = (has_bounds(c) if isinstance(c, Band) else np.isfinite(c.values) for c in _claims(rows))
+    if all(np.count_nonzero(each) < CHECK.fewest_rows for each in known):
         return "too_few_rows"
     dependence = inspection.all_horizons.dependence
     return (

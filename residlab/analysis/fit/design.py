@@ -104,7 +104,7 @@ class _Rebuilder:
         self.weights, self.root = weights, np.sqrt(weights)
         self.pull = weights * residual
         self.sd = math.sqrt(self.pull @ residual / len(residual)) + TINY
-        self.has_constant = False
+        self._last: dict[tuple[str, ...], tuple[Floats, int]] = {}
         self.has_constant = self.t(np.ones(len(residual))) < NEARLY_ORTHOGONAL
         self.predicted = self._centred(predicted)
 
@@ -135,9 +135,13 @@ class _Rebuilder:
 
     def _unexplained(self, terms: Terms) -> tuple[Floats, int]:
         """What the terms leave of the predictions, and the rows to spare."""
-        target = self.predicted * self.root
-        basis = self._basis(terms) if terms else np.zeros((len(target), 0))
-        return target - basis @ (basis.T @ target), len(target) - basis.shape[1] - self.has_constant
+        names = tuple(filter(None, terms))  # the constant is out already
+        if names not in self._last:
+            target = self.predicted * self.root
+            basis = self._basis({n: terms[n] for n in names}) if names else target[:, None][:, :0]
+            spare = len(target) - basis.shape[1] - self.has_constant
+            self._last = {names: (target - basis @ (basis.T @ target), spare)}
+        return self._last[names]
 
     def rounding(self, terms: Terms) -> float:
         left, spare = self._unexplained(terms)
@@ -146,8 +150,9 @@ class _Rebuilder:
     def slopes(self, terms: Terms) -> dict[str, float]:
         """For one SD of each plain term, which then stands for its powers and products too."""
         terms = {name: term for name, term in terms.items() if "[" not in name} or terms
-        design = np.column_stack(list(terms.values()))
-        slopes = least_squares(design, self.predicted, self.weights) * design.std(axis=0)
+        design = np.column_stack([glance(term) for term in terms.values()])
+        slopes = least_squares(design, glance(self.predicted), glance(self.weights))
+        slopes *= design.std(axis=0)
         return dict(zip(terms, slopes, strict=True))
 
     def grown(self, terms: Terms, candidates: Terms) -> Terms:

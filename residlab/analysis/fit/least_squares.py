@@ -83,8 +83,10 @@ class InSample:
     def outliers(self) -> tuple[Ints, Floats, float]:
         """By Bonferroni's test of the studentized residuals: the rows, distances and p-value."""
         count, t = len(self.rows), np.nan_to_num(np.abs(self.studentized))
+        if count > MOST_ROWS_FOR_T_TEST or self.fit.pearson is not None:
+            return np.arange(0), t[:0], 1.0
         p = 2 * count * t_tail(t, max(self.freedom - 1, 1))
         share = self.residual**2 / max(float(self.residual @ self.residual), TINY)
         is_far = (p < ALPHA_OUTLIERS) & (t >= LEAST_DISTANCE) & (share > LEAST_SHARE_OF_ERROR)
-        at = np.flatnonzero(is_far & (count <= MOST_ROWS_FOR_T_TEST) & (self.fit.pearson is None))
+        at = np.flatnonzero(is_far)
         return at, t[at], float(p[at].min(initial=1))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from residlab.analysis.stats.arrays import TINY, mean, unit_for
+from residlab.analysis.stats.arrays import blocks
 from residlab.analysis.stats.dependence import Neighbours
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.analysis.stats.losses import pinball
@@ -74,43 +75,43 @@ def interval_score(band: Band, actual: Floats, level: float) -> Floats:
 
 
 def score_bands(rows: Predictions, neighbours: Neighbours) -> tuple[BandScore, ...]:
-    scored = []
-    for band in all_bands(rows):
-        known = _Known(rows, has_bounds(band), neighbours)
-        if known.count:
-            inside = covers(band, rows.actual)
-            with np.errstate(all="ignore"):
-                width = known.mean(band.upper - band.lower)
-                score = band.level and known.mean(interval_score(band, rows.actual, band.level))
-            coverage, *ends = known.share(inside)
-            below, above = (
-                known.mean(rows.actual < band.lower),
-                known.mean(rows.actual > band.upper),
-            )
-            crossed = int(np.count_nonzero(band.lower > band.upper))
-            scored.append(
-                BandScore(
-                    band.level, coverage, width, score, below, above, ends[0], ends[1],
-                    known.count, crossed, band.names,
-                )
-            )  # fmt: skip
-    return tuple(scored)
+    bands = (band for band in all_bands(rows) if has_bounds(band).any())
+    return tuple(_score_band(band, rows, neighbours) for band in bands)
+
+
+def _score_band(band: Band, rows: Predictions, neighbours: Neighbours) -> BandScore:
+    known, actual, level = _Known(rows, has_bounds(band), neighbours), rows.actual, band.level
+    coverage, low, high = known.share(covers(band, actual))
+    return BandScore(
+        level=level,
+        coverage=coverage,
+        width=known.mean(lambda at: band.upper[at] - band.lower[at]),
+        score=level and known.mean(lambda at: interval_score(band.take(at), actual[at], level)),
+        below=known.mean(lambda at: actual[at] < band.lower[at]),
+        above=known.mean(lambda at: actual[at] > band.upper[at]),
+        low=low,
+        high=high,
+        rows=known.count,
+        crossed=int(np.count_nonzero(band.lower > band.upper)),
+        columns=band.names,
+    )
 
 
 def score_quantiles(rows: Predictions, neighbours: Neighbours) -> tuple[QuantileScore, ...]:
-    scored = []
-    before: Quantile | None = None
-    for each in sorted(rows.quantiles, key=lambda each: each.level):
-        known = _Known(rows, np.isfinite(each.values), neighbours)
-        if known.count:
-            below, low, high = known.share(rows.actual <= each.values)
-            loss = known.mean(pinball(rows.actual - each.values, each.level))
-            crossed = int(np.count_nonzero(each.values < before.values)) if before else 0
-            scored.append(
-                QuantileScore(each.level, below, loss, low, high, known.count, crossed, each.name)
-            )
-            before = each
-    return tuple(scored)
+    given = [each for each in rows.quantiles if np.isfinite(each.values).any()]
+    given.sort(key=lambda each: each.level)
+    pairs = zip(given, [*given[:1], *given], strict=False)
+    return tuple(_score_quantile(each, before, rows, neighbours) for each, before in pairs)
+
+
+def _score_quantile(
+    own: Quantile, before: Quantile, rows: Predictions, neighbours: Neighbours
+) -> QuantileScore:
+    known = _Known(rows, np.isfinite(own.values), neighbours)
+    below, low, high = known.share(rows.actual <= own.values)
+    loss = known.mean(lambda at: pinball(rows.actual[at] - own.values[at], own.level))
+    crossed = int(np.count_nonzero(own.values < before.values))
+    return QuantileScore(own.level, below, loss, low, high, known.count, crossed, own.name)
 
 
 class _Known:
@@ -119,22 +120,29 @@ class _Known:
     def __init__(self, rows: Predictions, known: Mask, neighbours: Neighbours) -> None:
         self.known, self.neighbours = known, neighbours
         self.count = int(np.count_nonzero(known))
-        self.weights = known * (1.0 if rows.weights is None else rows.weights)
-        self.weights /= max(self.weights.sum(), TINY)
+        self.weights: Floats | None = None
+        self.effective_rows = float(self.count)
+        if rows.weights is not None:
+            self.weights = known * (rows.weights / rows.weights[known].max())
+            self.weights /= self.weights.sum()
+            self.effective_rows = 1 / float(self.weights @ self.weights)
 
-    def mean(self, values: Floats | Mask) -> float:
-        if values.dtype == bool:
-            return mean(values, self.weights)
-        values = np.where(self.known, values, 0)
-        unit = unit_for(np.abs(values).max())
-        return mean(values / unit, self.weights) * unit
+    def mean(self, term: Callable[[slice], Floats | Mask]) -> float:
+        def total(at: slice) -> float:
+            values = np.where(self.known[at], term(at), 0)
+            return float(
+                values.sum() / self.count if self.weights is None else values @ self.weights[at]
+            )
+
+        with np.errstate(all="ignore"):
+            return sum(map(total, blocks(len(self.known))))
 
     def share(self, hits: Mask) -> tuple[float, float, float]:
         """With Wilson's interval, on as many rows as these are worth."""
-        share = self.mean(hits)
+        share = min(self.mean(hits.__getitem__), 1)
         dependence = self.neighbours.measure(lambda rows: (hits[rows] - share) * self.known[rows])
         inflation = dependence.inflation()
-        pull = t_quantile(inflation.freedom) ** 2 * inflation.factor * (self.weights @ self.weights)
+        pull = t_quantile(inflation.freedom) ** 2 * inflation.factor / self.effective_rows
         middle = (share + pull / 2) / (1 + pull)
-        reach = math.sqrt(max(pull * share * (1 - share), 0) + pull * pull / 4) / (1 + pull)
+        reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
         return share, max(middle - reach, 0), min(middle + reach, 1)

@@ -31,7 +31,7 @@ from residlab.analysis.views.evidence import Observer, Profile
 from residlab.table import Floats, Predictions
 
 MOST_BINS, FEWEST_IN_BIN = 16, 5
-CALIBRATION_BINS, FEWEST_IN_CALIBRATION_BIN, MOST_CALIBRATED_ROWS = 10, 20, 500_000
+CALIBRATION_BINS, FEWEST_IN_CALIBRATION_BIN, MOST_CALIBRATED_ROWS = 10, 20, 200_000
 
 
 @dataclass(frozen=True, eq=False)

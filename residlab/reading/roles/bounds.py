@@ -16,7 +16,7 @@ from residlab.reading.roles.names import ROLE_WORDS, Pair, role_of, strength
 from residlab.reading.vocabulary import known, mentions, words
 
 _QUANTILE = re.compile(
-    r"(?:^| )(?:(?:p|q|ql|quantile|percentile) (0\.\d+|0?\d\d(?:\.\d)?|5|2\.5)|median$)(?: |$)"
+    r"(?:^| )(?:(?:p|q|ql|quantile|percentile) (0\.\d+|0?\d\d(?:\.\d)?|5|[1-9]\.\d)|median$)(?: |$)"
     r"|^(0\.\d+)$"
 )
 _SIDES = {"lower": ("bounds.lower", "bounds.low"), "upper": ("bounds.upper", "bounds.high")}
