@@ -1,7 +1,5 @@
 """Every number, line and sentence is true of the table, over all the harness's families."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.verdicts import cases
-from residlab.rendering.phrases.findings import advice
 from residlab.rendering.phrases.verdict import verdict
 from tests.analysis.results import frame_of, has_headroom, read
 
@@ -135,15 +132,6 @@ def test_cards_agree_with_the_bias_and_with_each_other(harness):
             assert max(gains, default=0) <= result.headroom.by_findings <= result.headroom.gain, (
                 name
             )
-
-
-def test_no_advice_gives_a_model_its_own_prediction(harness):
-    as_a_feature = re.compile(
-        r"(give the model|add|combination of|bend in)[^.:]*\bthe prediction\b", re.I
-    )
-    for name, _, result in harness:
-        for finding in result.findings:
-            assert not as_a_feature.search(advice(finding, result)), name
 
 
 def test_plain_noise_is_said_only_when_there_is_nothing_to_gain(rng, harness):

@@ -101,6 +101,17 @@ def streaks(rng, rows):
     return frame.assign(actual=frame.predicted + autoregression(rng, rows, 0.9))
 
 
+@pytest.mark.parametrize(
+    "make", [banded, counts, streaks, lambda rng, rows: banded(rng, rows, level=99)]
+)
+def test_honest_intervals_raise_no_alarm(rng, make):
+    frames = [
+        make(rng, n).assign(zone=lambda df: rng.choice(list("ABCD"), len(df)))
+        for n in [20, 150, 2_000] * 7
+    ]
+    assert sum(bool(coverages(frame)) for frame in frames) <= 1
+
+
 def test_crossed_bounds_are_counted(rng):
     frame = banded(rng)
     frame.loc[:16, "lower_80"] += 5

@@ -37,6 +37,14 @@ FORMULAS = [
 ]
 
 
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_a_fit_and_its_plain_file_both_match_statsmodels(rng, formula):
+    fit = smf.ols(formula, frame := data(rng)).fit()
+    assert_matches(diagnose(fit), fit.get_influence())
+    saved = frame.assign(fitted=fit.fittedvalues.round(4))
+    assert_matches(diagnose(saved, "y", "fitted"), fit.get_influence(), 1e-3)
+
+
 def test_weighted_least_squares_is_the_plain_fit_of_scaled_rows(rng):
     frame, weights = data(rng), rng.uniform(0.2, 5, 40)
     fit = smf.wls("y ~ a + b", frame, weights=weights).fit()
