@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FINDING_FACTS = ("pattern", "confidence", "columns", "levels", "rows", "gain")
+_MOST_INDENTED_SLICES = 10_000  # json indents in Python, five times as slowly
 
 
 def diagnose(
@@ -118,7 +119,9 @@ class Report:
         return export(self._diagnosis)
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
+        slices = sum(len(table) for model in self._diagnosis.models for table in model.slices)
+        indent = 2 if slices <= _MOST_INDENTED_SLICES else None
+        return json.dumps(self.to_dict(), indent=indent, allow_nan=False) + "\n"
 
     def fail_on(self, condition: str, /, *more: str) -> None:
         """Raise GateFailure, an AssertionError, if any condition holds: "worse", "rmse>5", ...

@@ -94,7 +94,8 @@ def _rounding_of(rows: Predictions, slopes: dict[str, float], unit: float) -> fl
         values = column.values.astype(float)
         (own_step, own_digits), own = precision(values)
         # A predictor was rounded after the fit only if it was rounded as the predictions were.
-        if own_step == step > 0 or own_digits == digits > FEWEST_DIGITS:
+        # Whole numbers are taken for exact.
+        if 0 < own_step == step < 1 or own_digits == digits > FEWEST_DIGITS:
             sd = math.hypot(sd, slopes[column.name] * unit * own / values.std())
     return ROUNDING_LEEWAY * sd + EXACT * unit
 

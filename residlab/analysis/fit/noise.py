@@ -15,6 +15,7 @@ from residlab.analysis.slices.bins import Bins, RangeBins
 from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats import tails
 from residlab.analysis.stats.arrays import quantile
+from residlab.analysis.stats.dependence import Dependence
 from residlab.table import Floats, Mask, Predictions
 
 WINSOR = 3.0  # SDs from the trend at which a row stops pulling harder
@@ -43,6 +44,7 @@ class Noise:
     weights: Floats  # precision times importance
     importance: Floats | None  # the part of the weights that is not precision
     squares: Floats  # of `left`, capped
+    dependence: Dependence
     inflation: float  # of a trend's variance, by dependence
 
 
@@ -127,7 +129,18 @@ class NoiseMeter:
             importance /= importance.mean()
         winsorised = trend + np.clip(left, -winsor * sd, winsor * sd)
         return Noise(
-            left, curve, factors, sd, z, inlier, winsorised, weights, importance, squares, inflation
+            left,
+            curve,
+            factors,
+            sd,
+            z,
+            inlier,
+            winsorised,
+            weights,
+            importance,
+            squares,
+            dependence,
+            inflation,
         )
 
     def _spread(

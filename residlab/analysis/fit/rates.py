@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,15 +17,13 @@ from residlab.analysis.slices.effects import Region
 from residlab.analysis.slices.score import Score
 from residlab.analysis.slices.search import Alphas, Found, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean, quantile
-from residlab.analysis.stats.dependence import Dependence
-from residlab.analysis.stats.distributions import binomial_log_tail, log_tail, normal_quantile
+from residlab.analysis.stats.distributions import binomial_log_tail, normal_quantile
 from residlab.table import Floats, Mask
 
 ALPHAS = Alphas(
     {"line": 0.002, "bend": 0.002, "range": 0.001}, columns=0.001, horizon=0.005, pairs=0.0005
 )
 MOST_EFFECTS = 3
-INHERITED = 0.5  # of the misses' variance inflation, by their falling outside a bound
 ENDS = 0.15  # the share of the rows at either end of a trend, whose rates are set side by side
 ENDS_APART = 3  # in root mean squares of a line
 
@@ -62,7 +60,7 @@ def rate_flaws(
     tests: int = 1,
     halves_ties: bool = False,
 ) -> list[Flaw]:
-    """The level first, if it is off. `tests` is how many such searches share the false alarms."""
+    """The level first, if it is off. `tests` is how many such levels share the false alarms."""
     sample = account.sample
     weights = sample.importance * events.known
     if not weights.any():
@@ -82,12 +80,11 @@ def rate_flaws(
     flaws: list[Flaw] = []
     fit = np.zeros(len(values))
     while axes and len(flaws) < MOST_EFFECTS and np.ptp(values[events.known]):
-        for found in search.find([Score(values - fit, weights, importance)], axes):
+        for found in search.find([Score(values - fit, weights, importance, streaks=streaks)], axes):
             size = _size(found, events, weights, claimed)
-            log_p = max(found.log_p, _against_streaks(found, streaks))
-            if size.is_large and log_p + math.log(tests) < math.log(found.alpha):
+            if size.is_large:
                 effect = found.plain_effect
-                flaws.append(Flaw(effect, found.form, False, log_p, size))
+                flaws.append(Flaw(effect, found.form, False, found.log_p, size))
                 fit += found.fit
                 axes = [a for a in axes if a.subject not in {b.subject for b in effect.axes}]
                 break
@@ -95,17 +92,6 @@ def rate_flaws(
             break
     level = events.claimed and _level(account, events, weights, fit, tests)
     return [level, *flaws] if level else flaws
-
-
-def _against_streaks(found: Found, streaks: Dependence) -> float:
-    """A range can fit a streak of events exactly, and hide the dependence that made it."""
-    score = found.score
-    inflation = streaks.inflation(found.tested)
-    if inflation.factor == 1:
-        return -math.inf
-    statistic = float(score.weights @ found.tested**2) / score.variance
-    factor = max(INHERITED * inflation.factor, 1)
-    return log_tail(statistic / factor, found.df, inflation.freedom) + found.log_tries
 
 
 def _size(found: Found, events: Events, weights: Floats, claimed: float) -> Size:
@@ -136,10 +122,8 @@ def _level(
         return None
     left = (events.possibly - centred - mean(events.possibly, weights)) * weights
     inflation = account.sample.neighbours.measure(left).inflation()
-    # Few events hardly show their dependence, which the misses do.
-    of_misses = account.dependence.inflation()
-    if INHERITED * of_misses.factor > inflation.factor:
-        inflation = replace(of_misses, factor=INHERITED * of_misses.factor)
+    if inflation.factor == 1:  # few events hardly show their dependence
+        inflation = account.dependence.inherited()
     rows = weights.sum() ** 2 / (weights @ weights) / inflation.factor
     log_p = binomial_log_tail(rate, claimed, rows, inflation.freedom) + math.log(tests)
     size = Size("level", abs(events.scale(rate) - events.scale(claimed)))

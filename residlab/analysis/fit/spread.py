@@ -127,7 +127,7 @@ def _carried_on(axis: RangeBins, places: Floats, sd: Floats) -> SpreadCurve:
     """A fan goes on widening past the last sound row, or the next would stay an outlier."""
     half, top = len(places) // 2, axis.centres[-1]
     middle, last, furthest = np.array([places[half], places[-1], top]) - axis.place(0.0)
-    if 0 < middle < last < furthest:
+    if 0 < middle * (1 + 1e-9) < last < furthest and sd[half] > 0 < sd[-1]:
         power = np.clip(np.log(sd[-1] / sd[half]) / np.log(last / middle), 0, 1)
         places, sd = np.append(places, top), np.append(sd, sd[-1] * (furthest / last) ** power)
     return SpreadCurve(axis, places, sd)

@@ -78,7 +78,9 @@ def _search(
     sizes = _sizes(noise.left / sd, inlier, sample.is_sparse)
     search = SliceSearch(axes, sample.neighbours, ALPHAS)
     # Koenker's test. Sparse sizes are too skewed for it, and differ in shape along the prediction.
-    score = Score(sizes, weights, importance, fitted, is_even=not sample.is_sparse)
+    score = Score(
+        sizes, weights, importance, fitted, is_even=not sample.is_sparse, streaks=noise.dependence
+    )
     for found in search.find([score], pairs=False):
         (axis,) = found.effect.axes
         axis = axis if axis.along.column else meter.axis

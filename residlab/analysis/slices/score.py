@@ -11,6 +11,7 @@ import numpy as np
 from residlab.analysis.slices.bins import Bins, RangeBins
 from residlab.analysis.slices.effects import Effect
 from residlab.analysis.stats.arrays import TINY, mean
+from residlab.analysis.stats.dependence import Dependence
 from residlab.table import Floats
 
 # "groups" shifts every level, and "levels" a few. A "range" may be open at one end.
@@ -28,6 +29,7 @@ class Score:
         fitted: float = 0,
         inflation: float = 1.0,
         is_even: bool = False,
+        streaks: Dependence | None = None,
     ) -> None:
         self.values = values - mean(values, weights)
         self.weights, self.importance = weights, importance
@@ -38,6 +40,7 @@ class Score:
         self.freedom = max(self.rows - fitted - 1, 2)
         self.inflation = inflation  # of the variance of a trend, by dependence
         self.is_even = is_even  # where there is no effect, all rows vary alike
+        self.streaks = streaks  # the misses' dependence, if these values are made from them
         self._sums: dict[Bins, tuple[Floats, Floats]] = {}
 
     @property

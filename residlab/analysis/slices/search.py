@@ -65,7 +65,6 @@ class Found:
     form: Form
     df: int
     log_p: float  # allowing for all that was searched
-    alpha: float  # that it had to beat
     log_tries: float
     score: Score
     fit: Floats
@@ -217,7 +216,12 @@ class SliceSearch:
             statistic = min(statistic, self._against_memory(score.values * root, noise, dependence))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
         log_p = self._log_p(tested_as, statistic, freedom)
-        if candidate.form == "range" and dependence.is_one_series:
+        if score.streaks is not None:
+            # A range can fit a streak of large misses so well as to hide what made it.
+            inherited = score.streaks.inherited(contrast)
+            discounted = candidate.statistic / inherited.factor
+            log_p = max(log_p, self._log_p(candidate, discounted, inherited.freedom))
+        elif candidate.form == "range" and dependence.is_one_series:
             # There, the jumps at a range's edges can prove what its few rows cannot.
             jumps = self._against_memory(score.values * root, noise, dependence)
             log_p = min(log_p, self._log_p(candidate, jumps / JUMPS_DISCOUNT))
@@ -225,9 +229,7 @@ class SliceSearch:
             return None
         df = candidate.df + isinstance(effect, Region)
         tries = candidate.log_tries + self._log_searches(candidate)
-        return Found(
-            effect, candidate.form, df, log_p, self._alpha(candidate), tries, score, fit, tested
-        )
+        return Found(effect, candidate.form, df, log_p, tries, score, fit, tested)
 
     def _inflation(self, dependence: Dependence, contrast: Floats, noise: Floats) -> Inflation:
         """Each cluster may also have a slope of its own, which a contrast of many rows can show."""

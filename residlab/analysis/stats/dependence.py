@@ -41,6 +41,7 @@ LARGEST_CLUSTER = 12
 MOST_SERIES_TRIED = 10
 LEAST_SERIES_CORRELATION = 0.15
 LONE_ROWS = 1.5  # in smaller clusters, most rows' neighbour is in the next
+INHERITED = 0.4  # of an AR(1) series' inflation: squares keep half, and events a third
 WINSORISED = 0.005  # the share of values drawn in at each end
 
 
@@ -112,6 +113,12 @@ class Inflation:
 class Dependence:
     rows: int
     links: tuple[Link, ...] = ()
+
+    def inherited(self, contrast: Floats | None = None) -> Inflation:
+        """The same for the values' sizes, or for whether they pass a bound."""
+        own = self.inflation(contrast)
+        factor = INHERITED * own.factor
+        return Inflation(factor, own.freedom) if factor > 1 else Inflation()
 
     def among(self, groups: Ints) -> Inflation:
         """For a typical difference between these groups."""
