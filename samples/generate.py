@@ -268,7 +268,7 @@ def mysteries() -> Files:
     marks = (38 + 1.2 * hours + random.normal(0, 7, rows)).round(1)
     students = pd.DataFrame({"student_id": labels("S", rows), "study_hours": hours})
     area = random.randint(25, 190, rows)
-    energy = ((100 + 26 * area) * (1 + random.normal(0, 0.12, rows))).round()
+    energy = ((100 + 26 * area) * random.uniform(0.75, 1.25, rows)).round()
     homes = pd.DataFrame({"home_id": labels("H", rows), "area_m2": area})
     return {
         "mystery-a": scored(students, "mark", marks, cross_validated(marks, hours), 1),

@@ -23,6 +23,7 @@ examples:
   residlab report model.csv --open
   residlab report model.csv --actual price --predicted ridge --predicted forest
   residlab report predictions.csv --actuals truth.csv --id order_id
+  residlab report --sample claims --objective poisson --by area
   residlab report new.csv --baseline old.csv --fail-on worse --markdown pr.md
   residlab report model.csv --fail-on drift --fail-on 'rmse>5' --json -
   residlab report --sample delivery --exercise

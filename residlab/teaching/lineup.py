@@ -80,7 +80,7 @@ def render_lineup(table: Table, seed: int) -> str:
         x=x,
         y=y,
         panels=_panels(lineup, x, y),
-        marked=residual_plot(model),
+        marked=residual_plot(model, numbered=False),
     )
 
 

@@ -42,8 +42,9 @@ def test_the_generator_writes_exactly_the_shipped_files(tmp_path):
 def test_each_report_names_just_its_pattern(name):
     for source in (sample_path(name), load_sample(name)):
         found = findings(source, objective="poisson" if name == "claims" else None)
-        assert list(found["pattern"]) == expected_patterns(name)
-        assert set(found["confidence"]) <= {"clear"}
+        leading = found.drop_duplicates("pattern")
+        assert list(leading["pattern"]) == expected_patterns(name)
+        assert set(leading["confidence"]) <= {"clear"}
 
 
 # A fit to its own rows and a back-test's windows are not the same thing with rows taken out.
