@@ -1,21 +1,32 @@
 """Simulated tables that each hold one kind of finding, and a way to diagnose them."""
 
+import html
+import re
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from residlab.analysis.model import Diagnosis, analyse_model
-from tests.tables import read_table
+from residlab import pipeline
+from residlab.options import Options
 
 ROWS = 1500
 HOSTILE = "</style><img src=x onerror=alert(1)> \"a\" 'b' \\ {{ 7 }} $x^$ @me \x1b[31m\u202e区"
 
 
-def diagnose(frame, actual="actual", predicted="predicted", **options):
-    table = read_table(frame, actual=actual, predicted=predicted, **options)
-    models = tuple(analyse_model(table, model) for model in table.models)
-    return Diagnosis("", models, table.notes, table.ids and table.ids.name)
+def diagnose(frame, actual=None, predicted=None, baseline=None, **options):
+    return pipeline.examine(
+        frame, baseline, Options.of(actual=actual, predicted=predicted, **options)
+    )
+
+
+def model_of(actual, predicted):
+    return diagnose(pd.DataFrame({"actual": actual, "predicted": predicted})).models[0]
+
+
+def words(page):
+    """What a reader would see of some HTML, with every fold open."""
+    return " ".join(html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", page)).split())
 
 
 def healthy(rows=ROWS, seed=0):
@@ -81,3 +92,40 @@ def flawed(name):
 @cache
 def diagnosis_of(name):
     return diagnose(flawed(name))
+
+
+def found_in(*names):
+    frame = healthy()
+    frame["actual"] += sum(FLAWS[name][0](frame) for name in names)
+    return frame, diagnose(frame).models[0]
+
+
+def backtest(series=6, windows=8, season=0.0):
+    """Monthly random walks of many sizes, six months a window. The last series is halved."""
+    rng, parts = np.random.default_rng(0), []
+    months = pd.date_range("2015-01-01", periods=1 + 6 * windows, freq="MS")
+    for number in range(series):
+        level = 100 + rng.normal(size=len(months)).cumsum()
+        actual = (level + season * np.sin(months.month.to_numpy() * np.pi / 6)) * 3**number
+        cutoffs = np.arange(len(months) - 1) // 6 * 6
+        forecast = (level[1:] + rng.normal(0, 0.7, len(cutoffs))) * 3**number
+        columns = {"unique_id": f"shop {number}", "ds": months[1:], "cutoff": months[cutoffs]}
+        parts.append(pd.DataFrame(columns | {"y": actual[1:], "Model": forecast}))
+    parts[-1]["Model"] /= 2 if series > 1 and not season else 1
+    return pd.concat(parts, ignore_index=True)
+
+
+def claims(rows=20_000):
+    """Mostly zeros, and twice as many as predicted among the young."""
+    rng = np.random.default_rng(0)
+    age, predicted = rng.integers(18, 80, rows), rng.lognormal(-2.3, 0.5, rows)
+    actual = rng.poisson(predicted * np.where(age < 26, 2, 1))
+    return pd.DataFrame({"age": age, "actual": actual, "predicted": predicted})
+
+
+def with_bounds(half_width, **others):
+    """An interval that claims 80%, which takes a half-width of 1.28."""
+    frame = healthy(3000).assign(**others)
+    return frame.assign(
+        lower_80=frame.predicted - half_width, upper_80=frame.predicted + half_width
+    )

@@ -1,5 +1,4 @@
-from residlab.rendering.wording import verdict
-
+from residlab.rendering.phrases.verdict import verdict
 from residlab.rendering.terminal import render_text
 from tests.rendering.cases import HOSTILE, diagnose, diagnosis_of, flawed
 
@@ -15,7 +14,7 @@ def test_gives_the_verdict_the_gain_and_the_columns_used():
 def test_counts_rows_left_out():
     frame = flawed("group")
     frame.loc[:4, "actual"] = None
-    assert "1,495 of 1,500 rows; 5 left out" in render_text(diagnose(frame))
+    assert "1,495 rows of 1,500; 5 left out" in render_text(diagnose(frame))
 
 
 def test_labels_cannot_steer_the_terminal():

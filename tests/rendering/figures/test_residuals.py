@@ -4,6 +4,7 @@ import matplotlib
 import pytest
 from matplotlib.figure import Figure
 
+from residlab.rendering.figures.fonts import font_for
 from residlab.rendering.figures.residuals import plot_residuals, residual_plot
 from tests.rendering.cases import diagnose, diagnosis_of, flawed
 
@@ -57,3 +58,14 @@ def test_numbers_are_left_out_where_no_cards_follow():
 
 def test_the_legend_names_no_line_where_every_prediction_is_the_same():
     assert not residual_plot(diagnose(flawed("offset").assign(predicted=50)).models[0]).keys
+
+
+@pytest.mark.parametrize("label", ["東京", "서울（江南）", "الرياض"])
+def test_other_scripts_are_drawn_in_a_font_that_has_them(label):
+    if not font_for("東서"):
+        pytest.skip("no installed font has Chinese, Japanese and Korean")
+    frame = flawed("group").replace({"zone": {"C": label}}).rename(columns={"predicted": label})
+    ax = plot_residuals(diagnose(frame, predicted=label).models[0], Figure().add_subplot())
+    ax.figure.savefig(io.BytesIO(), format="png")  # which warns of any glyph that is missing
+    assert ax.get_xlabel() == f"Predicted ({label})"
+    assert ax.get_legend().get_texts()[0].get_text() == f"Rows where zone is {label}"

@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import pytest
+
+from residlab.rendering.numbers import number, times
+from residlab.rendering.phrases import findings
+from residlab.rendering.phrases.verdict import verdict
+from tests.rendering.cases import (
+    FLAWS,
+    claims,
+    diagnose,
+    diagnosis_of,
+    flawed,
+    found_in,
+)
+
+
+@pytest.mark.parametrize("name", FLAWS)
+def test_a_finding_is_located_in_words(name):
+    model = diagnosis_of(name).models[0]
+    finding = model.findings[0]
+    _, pattern, words = FLAWS[name]
+    assert finding.pattern == pattern
+    assert words in f"{findings.title(finding, model)} {findings.detail(finding, model)}"
+    for text in (
+        verdict(model),
+        findings.detail(finding, model),
+        findings.advice(finding, model),
+    ):
+        assert text[0].isupper() and text.endswith(".")
+        assert not any(fault in text for fault in (" ,", " .", "..", "None", "delet", "drop"))
+
+
+def test_gain_is_shown_as_the_rmse_it_would_leave():
+    model = diagnosis_of("group").models[0]
+    model = replace(model, metrics=replace(model.metrics, values={"rmse": 3.86}))
+    shown = [findings.gain(replace(model.findings[0], gain=g), model) for g in (0.2, 0.02, 0, None)]
+    assert shown == ["RMSE 3.86 → about 3.1", "RMSE 3.86 → about 3.78", "RMSE barely changes", ""]
+
+
+def test_a_gain_that_outliers_hide_says_so():
+    _, model = found_in("sentinel", "group")
+    assert findings.gain(model.findings[1], model).endswith("the outliers dominate it")
+
+
+def test_a_groups_card_quotes_what_its_rows_hold():
+    frame, model = flawed("group"), diagnosis_of("group").models[0]
+    misses = (frame.actual - frame.predicted)[frame.zone == "C"]
+    said = f"{misses.mean():.1f} too low where zone is C ({len(misses)} rows,"
+    assert said in findings.detail(model.findings[0], model)
+
+
+def test_counts_are_told_as_totals():
+    frame = claims()
+    model, young = diagnose(frame).models[0], frame[frame.age < 26].sum()
+    (drift,) = (f for f in model.findings if f.pattern == "drift")
+    totals = f"{number(young.actual)} against {number(young.predicted)} predicted where age is 25"
+    assert totals in findings.detail(drift, model)
+    assert f"{times(young.actual / young.predicted)} the predictions where age" in verdict(model)
+    assert "total comes right" in findings.terms(drift, model)
+
+
+def test_a_curve_is_sent_to_splines_before_squares():
+    model = diagnosis_of("arch").models[0]
+    advice = findings.advice(model.findings[0], model)
+    assert advice.index("spline") < advice.index("square")
+
+
+def test_a_transform_comes_with_its_way_back():
+    model = diagnosis_of("log").models[0]
+    advice = findings.advice(model.findings[0], model)
+    assert "harms intervals, not the predictions" in advice
+    assert "on the way back" in advice and "power" not in advice
