@@ -1,5 +1,7 @@
 """Every number, line and sentence is true of the table, over all the harness's families."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.verdicts import cases
+from residlab.rendering.phrases.findings import advice
 from residlab.rendering.phrases.verdict import verdict
 from tests.analysis.results import frame_of, has_headroom, read
 
@@ -74,12 +77,40 @@ def inside(table, finding):
     return picked
 
 
+def test_a_quoted_spread_is_observed(harness):
+    for name, table, fan in findings(harness, "fan"):
+        if fan.net:
+            continue
+        if fan.shape == "region":
+            observed = sorted(table.miss.groupby(inside(table, fan)).std())
+            assert [fan.narrowest.y, fan.widest.y] == pytest.approx(observed, rel=0.01), name
+            continue
+        for point in (fan.narrowest, fan.widest):
+            places = values_along(table, fan.along)
+            ordered = np.sort(places.dropna())
+            at, steps = ordered.searchsorted(point.x), np.array(REACHES)
+            lows, highs = (ordered.take(at + side * steps, mode="clip") for side in (-1, 1))
+            sds = [table.miss[places.between(low, high)].std() for low in lows for high in highs]
+            assert 0.9 * min(sds) <= point.y <= 1.1 * max(sds), name
+
+
 def test_a_quoted_shift_is_that_of_the_rows_named(harness):
     for name, table, drift in findings(harness, "drift"):
         rows = table[inside(table, drift)]
         assert drift.shift == pytest.approx(rows.miss.mean(), abs=1e-6 * table.miss.std()), name
         if drift.factor is not None and table.actual.min() >= 0:
             assert drift.factor == pytest.approx(rows.actual.sum() / rows.predicted.sum()), name
+
+
+def test_the_drawn_trend_follows_the_observed_means(harness):
+    for name, table, result in harness:
+        trend = result.views.trend
+        if trend is None or "sample_weight" in table:
+            continue
+        off = table.miss - np.interp(table.predicted, trend.x, trend.mean)
+        fifths = off.groupby(pd.qcut(table.predicted.rank(), 5, labels=False, duplicates="drop"))
+        leeway = 3.5 * np.maximum(fifths.std(), off.std()) / np.sqrt(fifths.size())
+        assert (fifths.mean().abs() <= leeway).all(), name
 
 
 def test_a_curves_name_matches_its_line(harness):
@@ -132,6 +163,15 @@ def test_cards_agree_with_the_bias_and_with_each_other(harness):
             assert max(gains, default=0) <= result.headroom.by_findings <= result.headroom.gain, (
                 name
             )
+
+
+def test_no_advice_gives_a_model_its_own_prediction(harness):
+    as_a_feature = re.compile(
+        r"(give the model|add|combination of|bend in)[^.:]*\bthe prediction\b", re.I
+    )
+    for name, _, result in harness:
+        for finding in result.findings:
+            assert not as_a_feature.search(advice(finding, result)), name
 
 
 def test_plain_noise_is_said_only_when_there_is_nothing_to_gain(rng, harness):

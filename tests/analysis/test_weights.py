@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.analysis.results import frame_of, read
@@ -78,3 +79,12 @@ def test_the_weights_units_change_nothing(rng, scale):
     one, other = read(frame), read(frame.assign(sample_weight=frame.sample_weight * scale))
     assert other.metrics.values == pytest.approx(one.metrics.values)
     assert [f.gain for f in other.findings] == pytest.approx([f.gain for f in one.findings])
+
+
+def test_weights_that_fade_with_age_raise_no_alarm(rng):
+    fading = {
+        "sample_weight": np.exp(np.arange(2_000) / 200),
+        "date": pd.date_range("2020", periods=2_000),
+    }
+    frames = (weighted(rng, 2_000, "importance").assign(**fading) for _ in range(30))
+    assert sum(bool(read(frame).findings) for frame in frames) <= 2

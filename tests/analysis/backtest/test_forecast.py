@@ -143,3 +143,20 @@ def test_on_intermittent_demand_zero_does_not_win(rng):
     frame = frame.assign(y=rng.poisson(rate), model=rate, zero=0.0)
     (ranking,) = diagnose(frame, predicted=["zero", "model"]).to_dict()["rankings"]
     assert ranking["models"][0]["name"] == "model"
+
+
+def test_random_walks_that_stray_in_their_one_window_are_no_drift(rng):
+    def table():
+        frame, _ = backtest(rng, 50, 1)
+        walks = rng.normal(size=(50, STEPS)).cumsum(axis=1) * rng.lognormal(size=(50, 1))
+        start = rng.uniform(100, 200, 50).repeat(STEPS)
+        return frame.assign(y=start + walks.ravel(), model=start)
+
+    assert sum(bool(model_of(table())["findings"]) for _ in range(12)) <= 1
+
+
+def test_a_share_that_every_series_falls_short_by_is_a_factor(rng):
+    for _ in range(4):
+        frame, _ = backtest(rng, 30, 5, stride=STEPS)
+        (drift,) = model_of(frame.assign(model=0.85 * frame.model))["findings"]
+        assert (drift["shape"], drift["factor"]) == ("factor", pytest.approx(1 / 0.85, abs=0.03))

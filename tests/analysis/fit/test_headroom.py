@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
 
-from tests.analysis.results import autoregression, frame_of, read
+from tests.analysis.results import autoregression, frame_of, has_headroom, read
 
 NOTHING = 0.02
 
@@ -100,3 +100,11 @@ def test_one_plain_finding_accounts_for_all_of_it(rng):
     result = read(frame)
     assert result.headroom.by_findings == pytest.approx(result.findings[0].gain, abs=0.005)
     assert not result.headroom.has_rest
+
+
+def test_a_short_series_with_long_streaks_lends_none(rng):
+    def table():
+        frame = sound(rng, 150, 0).assign(date=pd.date_range("2020-01-01", periods=150))
+        return frame.assign(actual=frame.predicted + autoregression(rng, 150, 0.9))
+
+    assert sum(has_headroom(read(table())) for _ in range(60)) <= 3
