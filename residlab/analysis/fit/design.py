@@ -66,7 +66,7 @@ def rebuild_design(rows: Predictions) -> Fit | None:
 def _is_orthogonal_to_prediction(rows: Predictions, unit: float) -> bool:
     """One quick pass, which all but very few other models fail."""
     centre, products = quantile(glance(rows.predicted), 0.5), np.zeros((3, 3))
-    heaviest = None if rows.weights is None else rows.weights.max()
+    heaviest = 1.0 if rows.weights is None else rows.weights.max()
     for part in blocks(len(rows)):
         actual, predicted = rows.actual[part], rows.predicted[part]
         terms = np.ones((3, len(actual)))

@@ -57,7 +57,7 @@ def sum_by(codes: Ints, values: Floats | Mask | None, size: int = 0) -> Floats:
 def sums_by(codes: Ints, size: int, terms: Callable[[slice], Sequence[Floats]]) -> Floats:
     """The sums of several terms, which are worked out block by block."""
     totals = (
-        np.array([np.bincount(codes[part], term, size) for term in terms(part)])
+        np.array([sum_by(codes[part], term, size) for term in terms(part)])
         for part in blocks(len(codes), max(BLOCK, 4 * size))
     )
     return functools.reduce(np.add, totals)
