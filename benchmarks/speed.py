@@ -61,6 +61,36 @@ def widened(columns: int, name: str, base: str = "") -> Callable[[pd.DataFrame],
     return widen
 
 
+def with_weights(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(sample_weight=np.exp(noise(table, 2)).round(3))
+
+
+def with_split(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(split=np.where(noise(table, 3) > 0, "test", "train"))
+
+
+def with_quantiles(table: pd.DataFrame) -> pd.DataFrame:
+    levels = np.r_[1, 5:100:5]
+    offsets = np.quantile(table.actual - table.predicted, levels / 100).round(3)
+    pairs = zip(levels, offsets, strict=True)
+    return table.assign(**{f"predicted_q{q}": (table.predicted + by).round(3) for q, by in pairs})
+
+
+def fitted_in_sample(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.rename(columns={"predicted": "distance"})
+    x = pd.get_dummies(table[["distance", "weight", "parcels", "depot"]], dtype=float)
+    return table.assign(predicted=(x @ np.linalg.lstsq(x, table.actual)[0]).round(6))
+
+
+def as_backtest(table: pd.DataFrame) -> pd.DataFrame:
+    """Series of very different sizes, each with two windows of five days."""
+    series, day = np.divmod(np.arange(len(table)), 10)
+    days = np.datetime_as_string(np.arange("2026-01", "2026-02", dtype="datetime64[D]"))
+    size = np.exp(noise(table, 4))[series]
+    when = {"unique_id": series, "ds": days[day + 1], "cutoff": days[day // 5 * 5]}
+    return pd.DataFrame(when | {"y": table.actual * size, "ETS": table.predicted * size}).round(3)
+
+
 @dataclass(frozen=True)
 class Job:
     rows: int
@@ -69,6 +99,7 @@ class Job:
     dialect: tuple[str, str] = (",", ".")
     baseline: bool = False
     command: str = "report"
+    by: str | None = None
 
 
 JOBS = {f"{rows:,} rows": Job(rows) for rows in (1_000, 100_000, 1_000_000, 10_000_000)} | {
@@ -78,6 +109,12 @@ JOBS = {f"{rows:,} rows": Job(rows) for rows in (1_000, 100_000, 1_000_000, 10_0
     "1,000 rows, with a baseline": Job(1_000, baseline=True),
     "1,000,000 rows, with a baseline": Job(1_000_000, baseline=True),
     "1,000,000 rows, 100,000 labels": Job(1_000_000, with_labels),
+    "1,000,000 rows, by 100,000 labels": Job(1_000_000, with_labels, by="customer"),
+    "1,000,000 rows, weighted": Job(1_000_000, with_weights),
+    "1,000,000 rows, with a split": Job(1_000_000, with_split),
+    "1,000,000 rows, 20 quantiles": Job(1_000_000, with_quantiles),
+    "1,000,000 rows, fitted in sample": Job(1_000_000, fitted_in_sample),
+    "1,000,000 rows, 100,000 series": Job(1_000_000, as_backtest),
     "1,000,000 rows, decimal commas": Job(1_000_000, dialect=(";", ",")),
     "1,000,000 rows, currency signs": Job(1_000_000, as_money),
     "1,000,000 rows, Parquet": Job(1_000_000, file="model.parquet"),
@@ -105,9 +142,11 @@ def write_inputs(name: str, folder: Path) -> None:
 def commands(job: Job) -> dict[str, list[str]]:
     """The same job through the command and, for a report, through Python."""
     command = [sys.executable, "-m", "residlab", job.command, *[job.file] * bool(job.rows)]
-    ways = {"command": [*command, "-o", "out.html", *["--baseline", "old.csv"] * job.baseline]}
+    options = {"baseline": "old.csv" if job.baseline else None, "by": job.by}
+    flags = [f"--{name}={value}" for name, value in options.items() if value]
+    ways = {"command": [*command, "-o", "out.html", *flags]}
     if job.command == "report":
-        call = f"diagnose({job.file!r}, baseline={'old.csv' if job.baseline else None!r})"
+        call = f"diagnose({job.file!r}, **{options})"
         ways["python"] = [
             sys.executable,
             "-c",

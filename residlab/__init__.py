@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from residlab.report import Report, diagnose
     from residlab.teaching.samples import load_sample
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["GateFailure", "InputError", "Report", "diagnose", "load_sample", "metrics"]
 
 # Loaded on first use, so that the command can answer --help without numpy and pandas.

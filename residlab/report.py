@@ -60,11 +60,13 @@ def diagnose(
         diagnose("model.csv")
         diagnose(frame, actual="price", predicted=["ridge", "forest"])
         diagnose(actual=y_test, predicted=y_pred, features=X_test)
+        diagnose(estimator, features=X_test, actual=y_test)
 
-    frame_or_path: a file's path, or a pandas, polars or pyarrow table.
+    frame_or_path: a file's path; a pandas, polars or pyarrow table; statsmodels results; or
+        anything with `predict`.
     actual, predicted: column names, needed only if they are unusual; without a table, the values.
     baseline: earlier predictions to compare with: a path, a table, or an array for the same rows.
-    features: beside arrays, the columns that may explain the error.
+    features: beside arrays or an estimator, the columns that may explain the error.
     actuals: a second path or table with the true values, joined on `id` or the evident key.
     id: the column, or columns, that name each row.
     show: columns to add to the table of worst rows.
