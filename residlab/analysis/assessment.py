@@ -58,7 +58,7 @@ def assess(m: Metrics, findings: Sequence[Finding], predictions: Predictions) ->
     rows, aims_at_mean = len(predictions), predictions.objective.quantile is None
     bias, interval = m["bias"], m.intervals.get("bias")
     size = abs(bias) / m["rmse"] if m["rmse"] else 0.0
-    is_sure = interval is not None and (interval.low > 0 or interval.high < 0)
+    is_sure = interval is not None and not interval.low <= 0 <= interval.high
     outliers = next((f for f in findings if isinstance(f, Outliers)), None)
     is_told = any(
         isinstance(f, Drift) and not f.highest and (f.scaled or f.shift * f.share / bias > 0.5)
