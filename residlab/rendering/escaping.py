@@ -58,7 +58,7 @@ def distinct(labels: Sequence[str], room: int) -> list[str]:
         if line not in long:
             return short(line)
         if start + end < len(line):
-            line = "…" * bool(start) + line[start : len(line) - end] + "…" * bool(end)
+            line = ("…" if start else "") + line[start : len(line) - end] + ("…" if end else "")
         return short(line, room * len(line) // width(line))
 
     cuts = [cut(line) for line in lines]

@@ -44,10 +44,10 @@ def render_notebook(diagnosis: Diagnosis) -> str:
         "notebook.html",
         openings=[*openings, ranking.overview(diagnosis)] if models[1:] else openings,
         models=[
-            (short(m.name) * bool(models[1:]), verdict.verdict(m), model.stats(m).stats)
+            (short(m.name) if models[1:] else "", verdict.verdict(m), model.stats(m).stats)
             for m in models
         ],
-        pictured=short(models[0].name) * bool(models[1:]),
+        pictured=short(models[0].name) if models[1:] else "",
         image=b64encode(residual_image(models[0])).decode(),
         page=render_html(diagnosis, framed=True),
     )

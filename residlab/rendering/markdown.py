@@ -50,9 +50,8 @@ def _parts(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"### {markdown(opening)}"
     if models[1:]:
         yield _write([ranking.table(diagnosis, MOST_MODELS)])
-        yield f"The full report has {counted(len(models) - MOST_MODELS, 'more model')}." * bool(
-            models[MOST_MODELS:]
-        )
+    if more := models[MOST_MODELS:]:
+        yield f"The full report has {counted(len(more), 'more model')}."
     changes = {change.new: change for change in compared.changes} if compared else {}
     for each in sorted(models, key=lambda m: m not in changes or changes[m].verdict != "worse"):
         yield _model(each, changes.get(each), diagnosis)
@@ -75,7 +74,7 @@ def _body(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis)
         blocks[:0] = *comparison.details(change), Text(verdict.verdict(result), lead="On its own:")
     else:
         stats = model.stats(result).stats
-        blocks.insert(0, Text(verdict.headroom(result) * (len(diagnosis.models) == 1)))
+        blocks.insert(0, Text(verdict.headroom(result) if len(diagnosis.models) == 1 else ""))
         blocks.append(Grid([s.name for s in stats], "#" * len(stats), [[s.value for s in stats]]))
     shape = chart(result.views.bins, change.old.views.bins if change else None)
     checked: list[Block | None] = [
@@ -99,9 +98,8 @@ def _body(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis)
 
 def _fold(summary: str, body: str, is_open: bool = False) -> str:
     """The summary is raw HTML, so it never holds a user's text."""
-    return (
-        body and f"<details{' open' * is_open}><summary>{summary}</summary>\n\n{body}\n\n</details>"
-    )
+    opening = "<details open>" if is_open else "<details>"
+    return body and f"{opening}<summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
 def _write(blocks: Sequence[Block | None]) -> str:
@@ -112,7 +110,7 @@ def _block(block: Block) -> str:
     """Plots, and help on reading them, are left to the page."""
     match block:
         case Text(text, style, lead):
-            line = f"**{markdown(lead)}** " * bool(lead) + markdown(text)
+            line = (f"**{markdown(lead)}** " if lead else "") + markdown(text)
             return _STYLES.get(style, "{}").format(line)
         case Grid():
             return _grid(block)
@@ -154,12 +152,12 @@ def _card(card: Card) -> str:
     kind = ", ".join(filter(None, [card.pattern.capitalize(), card.confidence.partition(":")[0]]))
     buys = markdown(", ".join(filter(None, [card.gain, card.terms])).removesuffix("."))
     fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", card.code)])))
-    code = f"{fence}python\n{card.code}\n{fence}" * (0 < len(card.code) <= MOST_CODE)
+    code = f"{fence}python\n{card.code}\n{fence}" if 0 < len(card.code) <= MOST_CODE else ""
     parts = [
         f"#### {card.number and f'{card.number}. '}{markdown(card.title)}",
         f"*{kind}.* {markdown(card.detail)}",
         f"**What to try:** {markdown(card.advice)}"
-        + f" **What it would buy:** {buys}." * bool(card.gain),
+        + (f" **What it would buy:** {buys}." if card.gain else ""),
         _fold(card.code_title, code),
     ]
     return "\n\n".join(filter(None, parts))

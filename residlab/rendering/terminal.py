@@ -31,10 +31,10 @@ def _may_mislead(note: Note) -> bool:
 
 
 def _model(model: ModelResult, named: bool) -> Iterator[str]:
-    yield f"{short(model.name)}: " * named + verdict.verdict(model)
+    yield (f"{short(model.name)}: " if named else "") + verdict.verdict(model)
     for notice in notices.shown(model):
         yield "  " + sentence(
-            f"{notices.title(notice, model)}." * (not notice.is_mix_up),
+            f"{notices.title(notice, model)}." if not notice.is_mix_up else "",
             notices.detail(notice, model),
         )
     for place, finding in enumerate(model.findings, 1):

@@ -67,7 +67,7 @@ FLAWS = {
     "slope": (lambda df: (df.income.fillna(50) - 50) / 6, "drift", "tilt with income"),
     "group": (lambda df: 3 * (df.zone == "C"), "drift", "too low where zone is C"),
     "number": (lambda df: -3 * (df.floor == 3), "drift", "too high where floor is 3"),
-    "groups": (lambda df: 3 * (df.zone == "C") - 3 * (df.zone == "A"), "drift", "zone is A"),
+    "groups": (lambda df: 3 * (df.zone == "C") - 3 * (df.zone == "A"), "drift", "where it is A"),
     "range": (lambda df: 4 * (df.age >= 75), "drift", "age is 75 or more"),
     "band": (lambda df: 5 * df.predicted.between(40, 50), "drift", "prediction is between"),
     "pair": (lambda df: 5 * ((df.zone == "C") & (df.sky == "rain")), "drift", "sky is rain"),

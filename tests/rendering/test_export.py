@@ -15,7 +15,9 @@ def test_the_contract_holds_in_strict_json(name):
     assert json.loads(json.dumps(result, allow_nan=False)) == result
     assert (result["schema_version"], result["comparison"]["verdict"]) == (1, "same")
     (model,) = result["models"]
-    assert model["rows"] == dict.fromkeys(["read", "used"], len(load_sample(name)))
+    sample = load_sample(name)
+    scored = sample[sample.split == "test"] if "split" in sample else sample
+    assert model["rows"] == {"read": len(sample), "used": len(scored)}
     assert {"mae", "rmse", "medae", "r2", "rae", "mape", "bias"} <= set(model["metrics"])
     for finding in model["findings"]:
         assert {"pattern", "confidence", "columns", "levels", "rows", "gain"} <= set(finding)

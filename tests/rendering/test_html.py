@@ -202,7 +202,8 @@ LABELS = {
 COLLISIONS = """() => [...document.querySelectorAll(".x-ticks, .y-ticks")].flatMap(axis => {
     const spans = [...axis.children].filter(span => span.offsetWidth);
     const box = span => span.getBoundingClientRect();
-    const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const touch = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const pairs = spans.slice(1).map((span, i) => [spans[i], span]);
     return pairs.filter(([a, b]) => touch(box(a), box(b))).map(([a]) => a.textContent);
 })"""

@@ -43,8 +43,8 @@ def test_with_a_baseline_it_shows_changes_and_what_is_new_and_gone():
     text = residlab.diagnose(new, baseline=old).to_markdown()
     assert text.startswith("### ❌ Worse than the baseline where depot is Oak")
     assert re.search(r"\| RMSE \| [\d.]+ \| [\d.]+ \| \S+.* \| \S+ to \S+ \|", text)
-    assert re.search(r"\*\*Gone:\*\* .* depot is Ash", text)
-    assert re.search(r"depot is Oak\n\n\*New", text)
+    assert re.search(r"(?m)^- \*\*gone\*\*: .* depot is Ash", text)
+    assert re.search(r"(?m)^- \*\*new\*\*: .* depot is Oak", text)
     assert text.count("  line [") == 6
 
 

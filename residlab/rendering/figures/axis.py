@@ -123,7 +123,9 @@ def row_axis(names: Sequence[str], figures: Sequence[str], title: str) -> Axis:
 
 
 def predicted_title(model: ModelResult) -> str:
-    return "Predicted" + f" ({short(model.predicted)})" * (model.predicted.lower() != "predicted")
+    return "Predicted" + (
+        f" ({short(model.predicted)})" if model.predicted.lower() != "predicted" else ""
+    )
 
 
 def residual_title(scaled: bool) -> str:

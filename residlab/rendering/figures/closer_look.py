@@ -44,7 +44,7 @@ _DOT_SCALE = 0.7
 def _square(
     low: float, high: float, model: ModelResult, mean: str = ""
 ) -> tuple[Axis, Axis, Layer]:
-    actual = "Actual" + f" ({short(model.actual)})" * (model.actual.lower() != "actual")
+    actual = "Actual" + (f" ({short(model.actual)})" if model.actual.lower() != "actual" else "")
     x = number_axis(low, high, predicted_title(model))
     y = number_axis(low, high, mean or actual, grid=True)
     return x, y, line([x.low, x.high], [x.low, x.high], "ink", 1, 0.7)

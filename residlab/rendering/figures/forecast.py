@@ -26,7 +26,7 @@ def horizon_plot(forecast: Forecast) -> Plot:
     layers: list[Layer] = [zero_line(x)]
     for values, colour, name in ((mae, "ink", "MAE"), (bias, "drift", "Bias")):
         layers += [line(steps, values, colour), Key("line", colour, name)]
-        layers += [dots(steps, values, colour)] * (len(steps) <= _MOST_DOTS)
+        layers += [dots(steps, values, colour)] if len(steps) <= _MOST_DOTS else []
     return Plot(x, y, tuple(layers), "MAE and bias at each horizon.")
 
 
@@ -43,7 +43,7 @@ def autocorrelation_plot(view: Autocorrelation) -> Plot:
             for chosen, colour in ((~seasonal, "dot"), (seasonal, "drift"))
         ),
         Key("area", "muted", "Chance"),
-        *[Key("line", "drift", "Seasonal lags")] * bool(view.season),
+        *([Key("line", "drift", "Seasonal lags")] if view.season else []),
     ]
     return Plot(x, y, tuple(layers), "The residuals' autocorrelation at each lag.")
 

@@ -99,7 +99,7 @@ def residual_plot(
         f"Scatter plot of the residuals of {counted(model.rows_used, 'row')} against the "
         "prediction."
     )
-    return Plot(x, y, tuple(layers), sentence(alt, verdict.patterns(model) * marked), size)
+    return Plot(x, y, tuple(layers), sentence(alt, verdict.patterns(model) if marked else ""), size)
 
 
 def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
@@ -182,7 +182,7 @@ def _markings(model: ModelResult, x: Axis, y: Axis, scale: float) -> Iterator[La
             yield from outlier_layers(views.residuals.outliers, x, y, scale)
             yield from () if views.scaled else _row_labels(finding, x, y)
             shape: Literal["ring", "dots"] = "ring" if len(finding.rows) <= MOST_RINGS else "dots"
-            aside = ", left out of the mean and spread" * bool(views.trend)
+            aside = ", left out of the mean and spread" if views.trend else ""
             yield Key(shape, "outliers", f"Outliers{aside}", numbers[finding])
 
 
@@ -223,5 +223,7 @@ def _row_labels(outliers: Outliers, x: Axis, y: Axis) -> Iterator[Label]:
         off_scale(predicted, residual, x, y),
         strict=False,
     )
-    texts = [f"row {row}" + f": {signed(miss)}" * bool(outside) for row, miss, outside in facts]
+    texts = [
+        f"row {row}" + (f": {signed(miss)}" if outside else "") for row, miss, outside in facts
+    ]
     return point_labels(predicted, residual, texts, x, y, "outliers")

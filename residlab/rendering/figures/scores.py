@@ -37,7 +37,9 @@ def slice_plot(table: ScoreTable, parts: Sequence[int]) -> Plot:
     names = part_labels(table.parts.take(parts))
     y = row_axis(names, [count(rows) for rows in table.rows[at]], f"{short(table.column)} (rows)")
     zero = segments(0, y.low, 0, y.high, "ink", 1, 0.7)
-    return Plot(x, y, (zero, *layers), f"MAE and bias by {short(table.column)}.", "rows")
+    return Plot(
+        x, y, (zero, *layers), f"Plot of the MAE and the bias by {short(table.column)}.", "rows"
+    )
 
 
 def claims_plot(model: ModelResult) -> Plot:

@@ -46,6 +46,8 @@ def outcome(check: Outcome, model: ModelResult) -> str:
     fine, excuse = phrases(check.pattern).FINE, model.assessment.excuse
     if check.pattern == "drift" and excuse:
         return f"{fine} The bias of {metrics.of('bias', model)} {_EXCUSES[excuse]}."
+    if check.pattern == "coverage" and not (model.quantiles or any(b.level for b in model.bands)):
+        return "The intervals hold evenly. With no level stated, their width cannot be judged."
     if check.pattern == "fan" and model.objective.quantile not in (None, 0.5):
         return "A model of a quantile is meant to follow any change in spread."
     if check.pattern == "fan" and (model.objective.power or model.forecast or model.roles.weight):
@@ -71,4 +73,7 @@ def basis(model: ModelResult) -> str:
         f"{count(model.rows_searched)} forecasts of shortest horizon."
     )
     scale = "Each series is judged on its own scale, so that the largest do not decide alone."
-    return sentence(scale * model.views.scaled, overlap * (model.rows_searched < model.rows_used))
+    return sentence(
+        scale if model.views.scaled else "",
+        overlap if model.rows_searched < model.rows_used else "",
+    )

@@ -94,7 +94,7 @@ def by_group(groups: list[str], as_ratio: bool, model: ModelResult) -> list[str]
     """Corrects each group by what it is off; with no groups, all the rows alike."""
     lines, weights, level = residual(model), weight(model), model.objective.quantile
     grouped = ".groupby(groups, dropna=False, observed=True)"
-    lines += [f"groups = [{', '.join(groups)}]"] * bool(groups)
+    lines += [f"groups = [{', '.join(groups)}]"] if groups else []
 
     def summary(code: str, how: str, argument: str = "") -> str:
         if groups:
@@ -110,7 +110,7 @@ def by_group(groups: list[str], as_ratio: bool, model: ModelResult) -> list[str]
     if not as_ratio and not weights:
         return [*lines, f"shift = {summary('residual', 'mean')}", *corrected(model, "+ shift")]
     base = " * ".join(
-        filter(None, [column(model.predicted) * as_ratio, weights, "residual.notna()"])
+        filter(None, [column(model.predicted) if as_ratio else "", weights, "residual.notna()"])
     )
     missed = f"(residual * {weights})" if weights else "residual"
     lines += [f"missed = {summary(missed, 'sum')}", f"total = {summary(f'({base})', 'sum')}"]
@@ -132,10 +132,10 @@ def spline(along: Along, pieces: int, as_ratio: bool, model: ModelResult) -> lis
             f"residual.groupby(bins).quantile({level:g}))",
             *corrected(model, "+ np.nan_to_num(trend)"),
         ]
-    lines += [f"knots = x.quantile(np.arange({pieces}) / {pieces}).unique()"] * (pieces > 1)
+    lines += [f"knots = x.quantile(np.arange({pieces}) / {pieces}).unique()"] if pieces > 1 else []
     terms = "*((x - knot).clip(lower=0) for knot in knots)" if pieces > 1 else "x"
     lines.append(f"basis = np.column_stack([np.ones(len(x)), {terms}])")
-    lines += [f"basis *= df[[{literal(model.predicted)}]].to_numpy()"] * as_ratio
+    lines += [f"basis *= df[[{literal(model.predicted)}]].to_numpy()"] if as_ratio else []
     lines.append("known = np.isfinite(x + residual)")
     sides = "basis[known], residual[known]"
     if weights := weight(model):

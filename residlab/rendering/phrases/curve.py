@@ -50,10 +50,10 @@ def advice(f: Curve, model: ModelResult) -> str:
     else:
         bend = "Let the model bend: give it splines of its strongest features"
     return sentence(
-        lean * model.assessment.lean_is_untold,
+        lean if model.assessment.lean_is_untold else "",
         f"{bend}, or use a tree model.",
-        "A squared term is simpler, and fits only a parabola." * (f.shape in ("u", "arch")),
-        "If you cannot refit, recalibrate the predictions with a curve." * (not f.columns),
+        "A squared term is simpler, and fits only a parabola." if f.shape in ("u", "arch") else "",
+        "If you cannot refit, recalibrate the predictions with a curve." if not f.columns else "",
     )
 
 

@@ -88,7 +88,7 @@ def advice(f: Fan, model: ModelResult) -> str:
     if f.remedy == "none":
         return "Nothing: the model's intervals already follow this spread."
     is_first = f is next(each for each in model.findings if isinstance(each, Fan))
-    harm = "A fan around a correct mean harms intervals, not the predictions." * is_first
+    harm = "A fan around a correct mean harms intervals, not the predictions." if is_first else ""
     if f.along.role != "prediction":
         return sentence(
             harm,
@@ -98,7 +98,7 @@ def advice(f: Fan, model: ModelResult) -> str:
     counts = "If these are counts, --objective poisson expects them to fan out."
     is_expected = model.views.is_count and f.shape == "grows" and not model.objective.power
     remedy = _REMEDIES[f.remedy].format(short(model.actual))
-    return sentence(harm, remedy, counts * (is_expected and f.remedy == "weights"))
+    return sentence(harm, remedy, counts if is_expected and f.remedy == "weights" else "")
 
 
 def snippet(f: Fan, model: ModelResult) -> list[str]:

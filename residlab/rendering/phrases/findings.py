@@ -82,7 +82,7 @@ def gain(finding: Finding, model: ModelResult) -> str:
         value = None
     if finding.gain < NEGLIGIBLE_GAIN:
         is_hidden = model.assessment.outliers_dominate and not isinstance(finding, Outliers)
-        return f"{name} barely changes" + " while the outliers dominate it" * is_hidden
+        return f"{name} barely changes" + (" while the outliers dominate it" if is_hidden else "")
     if value is None:
         return f"{name} about {percent(finding.gain)} lower"
     digits = 2 if finding.gain > _LARGE_GAIN else 3
@@ -112,5 +112,8 @@ def terms(finding: Finding, model: ModelResult) -> str:
 def _basis(finding: Finding, model: ModelResult) -> str:
     is_of_all = isinstance(finding, Located) and finding.along.role == "horizon"
     is_short = model.rows_searched < model.rows_used and not is_of_all
-    parts = ["at the shortest horizon" * is_short, "on each series' own scale" * model.views.scaled]
+    parts = [
+        "at the shortest horizon" if is_short else "",
+        "on each series' own scale" if model.views.scaled else "",
+    ]
     return " and ".join(filter(None, parts)) or "over all horizons"

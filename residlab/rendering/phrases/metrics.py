@@ -198,9 +198,9 @@ def reading(metric: str, model: ModelResult) -> str:
 
 def _medae(x: float, model: ModelResult) -> str:
     tail = " Well below MAE, so a tail of large misses pulls the average up."
-    return (
-        "The typical miss: half are smaller." if x else "Most rows are predicted exactly."
-    ) + tail * model.assessment.has_skewed_misses
+    return ("The typical miss: half are smaller." if x else "Most rows are predicted exactly.") + (
+        tail if model.assessment.has_skewed_misses else ""
+    )
 
 
 def _r2(x: float, model: ModelResult) -> str:
@@ -232,9 +232,8 @@ def _bias(x: float, model: ModelResult) -> str:
     if model.objective.quantile is not None:
         return "The mean residual, which need not be 0 for a model of a quantile or the median."
     lean = model.assessment.lean
-    return _LEANS.get(
-        lean, f"Guesses {'slightly ' * (lean == 'slight')}{'low' if x > 0 else 'high'} on average."
-    )
+    how = "slightly " if lean == "slight" else ""
+    return _LEANS.get(lean, f"Guesses {how}{'low' if x > 0 else 'high'} on average.")
 
 
 def _worst(x: float, model: ModelResult) -> str:

@@ -76,7 +76,7 @@ _SENTENCES: dict[str, Callable[..., str]] = {
         f"Rows are weighted by {column}. To weigh them equally, give it to --ignore."
     ),
     "unreadable": lambda column, count, row: (
-        f"{_unreadable(column, count)}, {'the first ' * (count > 1)}in row {row:,}."
+        f"{_unreadable(column, count)}, {'the first ' if count > 1 else ''}in row {row:,}."
     ),
     "unreadable_feature": lambda column, count: (
         f"{_unreadable(column, count)} and {'count' if count > 1 else 'counts'} as missing."

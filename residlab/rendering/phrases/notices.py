@@ -91,8 +91,10 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 "the report again."
             )
         case "shifted":
-            echo = " If they are paired rightly, the model only repeats the last actual." * (
-                value > 0
+            echo = (
+                " If they are paired rightly, the model only repeats the last actual."
+                if value > 0
+                else ""
             )
             return (
                 f"Each prediction fits the actual of the row {'before' if value > 0 else 'after'} "
@@ -146,8 +148,8 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 else "repeating the last known value"
             )
             echo = " It only echoes that value, which looks good on a plot and foretells nothing."
-            return f"Its RMSE is {times(value)} that of {rival}." + echo * (
-                not skill or (skill.echoes and not skill.benchmark)
+            return f"Its RMSE is {times(value)} that of {rival}." + (
+                echo if not skill or (skill.echoes and not skill.benchmark) else ""
             )
         case "concentrated":
             return (

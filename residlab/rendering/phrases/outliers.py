@@ -120,7 +120,7 @@ def snippet(f: Outliers, model: ModelResult) -> list[str]:
     )
     picker = "loc" if model.is_part_of_its_file else "iloc"
     lines = [f"# {which}; pandas counts from 0.", f"print(df.{picker}[{positions(f.rows)}])"]
-    lines += ["# Only once the source confirms it:"] * bool(f.suspects)
+    lines += ["# Only once the source confirms it:"] if f.suspects else []
     for suspect in f.suspects[:_MOST_SUSPECTS]:
         values, size = code.column(getattr(model, suspect.side)), suspect.value
         if suspect.cause == "sentinel":

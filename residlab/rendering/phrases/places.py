@@ -126,7 +126,7 @@ def where(rows: Slice, extents: Extents, bare: bool = False) -> str:
         else:
             tests.append(f"{name(condition.along)} is {_predicate(condition, extents)}")
     opening = "" if bare and not times_ else "where "
-    return " ".join([*times_, *[opening + " and ".join(tests)] * bool(tests)])
+    return " ".join([*times_, *([opening + " and ".join(tests)] if tests else [])])
 
 
 def _when(condition: Condition, extents: Extents) -> str | None:
@@ -145,7 +145,7 @@ def _when(condition: Condition, extents: Extents) -> str | None:
         return f"in rows {low} to {high}" if high else f"from row {low} on"
     if low and high:
         return f"on {low}" if low == high else f"from {low} to {high}"
-    return f"since {low}" if low else f"up to {'row ' * (role == 'row_order')}{high}"
+    return f"since {low}" if low else f"up to {'row ' if role == 'row_order' else ''}{high}"
 
 
 def _hours(hours: list[int]) -> Iterator[str]:
@@ -163,7 +163,7 @@ def _ends(condition: Condition, extents: Extents) -> list[str]:
 def _predicate(condition: Condition, extents: Extents) -> str:
     if condition.values or condition.missing:
         labels = listed(map(short, condition.levels), "or", 4, "other values")
-        return " or ".join(filter(None, [labels, "missing" * condition.missing]))
+        return " or ".join(filter(None, [labels, "missing" if condition.missing else ""]))
     low, high = _ends(condition, extents)
     if low and high:
         return low if low == high else f"between {low} and {high}"

@@ -116,7 +116,9 @@ def patterns(model: ModelResult) -> str:
         shown = told if len(told) <= MOST_CLAUSES else told[: MOST_CLAUSES - 1]
         while shown[1:] and len(_clauses(shown, model)) > MOST_CHARACTERS:
             shown = shown[:-1]
-        more = f" ({counted(len(told) - len(shown), 'more finding')} below)" * (shown != told)
+        more = (
+            f" ({counted(len(told) - len(shown), 'more finding')} below)" if shown != told else ""
+        )
         return sentence(f"{_clauses(shown, model)}{more}.")
     unchecked = [check for check in model.checks if check.status == "not_checked"]
     reasons = {check.reason for check in unchecked}
@@ -149,7 +151,8 @@ def patterns(model: ModelResult) -> str:
 def _caveat(model: ModelResult) -> str:
     return (
         f"; {model.rows_used} rows would reveal only a strong pattern"
-        * model.assessment.has_few_rows
+        if model.assessment.has_few_rows
+        else ""
     )
 
 
@@ -183,11 +186,11 @@ def headroom(model: ModelResult) -> str:
     if not room.is_noteworthy:
         if any(f.gain is not None and f.is_clear for f in told) or not model.screened.usable:
             return ""
-        about = "For the predictions themselves, there is " * any(f.is_clear for f in told)
+        about = "For the predictions themselves, there is " if any(f.is_clear for f in told) else ""
         return sentence(f"{about}nothing more to gain from these columns.")
     loss = model.objective.loss
     error = "error" if loss == "rmse" else metrics.name(loss, inside=True)
-    error += " at the shortest horizon" * (model.rows_searched < model.rows_used)
+    error += " at the shortest horizon" if model.rows_searched < model.rows_used else ""
     source = "with these columns" if model.screened.usable else "by recalibrating the predictions"
     said = f"About {percent(room.gain)} of the {error} can be removed {source}"
     if not room.by_findings:
@@ -230,9 +233,8 @@ def rows(model: ModelResult) -> str:
     if model.rows_used < model.rows_read:
         said += f" of {count(model.rows_read)}"
     if model.rows_unusable:
-        said += (
-            f"; {count(model.rows_unusable)} left out for a missing or unusable value"
-            + " or a weight of 0" * bool(model.roles.weight)
+        said += f"; {count(model.rows_unusable)} left out for a missing or unusable value" + (
+            " or a weight of 0" if model.roles.weight else ""
         )
     return said
 
@@ -240,5 +242,5 @@ def rows(model: ModelResult) -> str:
 def columns(model: ModelResult) -> str:
     parts = [f"Actual: {short(model.actual)}", f"Predicted: {short(model.predicted)}"]
     parts += [f"Weights: {short(model.roles.weight.name)}"] if model.roles.weight else []
-    parts += [f"Objective: {model.objective}"] * (model.objective.loss != "rmse")
+    parts += [f"Objective: {model.objective}"] if model.objective.loss != "rmse" else []
     return " · ".join([*parts, rows(model)])

@@ -119,13 +119,16 @@ def _groups(change: ModelChange) -> Group | None:
             Cell(changes.change(group), aside=changes.interval(group)),
             Cell(
                 marks=[
-                    pill(group.verdict, group.verdict + ", like the rest" * (not group.stands_out))
+                    pill(
+                        group.verdict,
+                        group.verdict + (", like the rest" if not group.stands_out else ""),
+                    )
                 ]
             ),
         ]
         for group in (*change.losses, *change.gains)
     ]
-    columns = f" and {counted(change.searched, 'column')}" * bool(change.searched)
+    columns = f" and {counted(change.searched, 'column')}" if change.searched else ""
     searched = f"The groups and ranges of the prediction{columns} were searched"
     if not rows:
         return (

@@ -39,12 +39,12 @@ def _series(forecast: Forecast, overlaps: bool) -> Group:
     def course(series: SeriesScore) -> Figure | None:
         if series.course is None:
             return None
-        said = f"{percent(series.share)} of the squared error." * several
+        said = f"{percent(series.share)} of the squared error." if several else ""
         if several and rival and series.against_naive is not None:
             said += f" Its RMSE is {versus(series.against_naive)} that of {rival}."
-        said += " Each time shows the forecast of shortest horizon." * overlaps
+        said += " Each time shows the forecast of shortest horizon." if overlaps else ""
         draw = partial(course_plot, series.course, forecast.is_date)
-        return Figure(draw, short(series.label) * several, said.strip())
+        return Figure(draw, short(series.label) if several else "", said.strip())
 
     courses = Group("panels", [course(each) for each in (*forecast.costliest, *forecast.losing)])
     if not several:
@@ -87,8 +87,11 @@ def _lags(lags: Autocorrelation) -> str:
     return sentence(
         "A bar beyond the band means that one miss foretells a later one.",
         f"Up to lag {lags.expected_lags} that is expected, since they may share a cutoff."
-        * bool(lags.expected_lags),
-        f"The peak at lag {lags.season} is a season that the model misses." * lags.has_season,
+        if lags.expected_lags
+        else "",
+        f"The peak at lag {lags.season} is a season that the model misses."
+        if lags.has_season
+        else "",
     )
 
 
@@ -101,7 +104,7 @@ def _horizons(forecast: Forecast) -> tuple[Grid, Text]:
         [label, count(table.rows[i]), number(table.mae.value[i]), signed(table.bias.value[i])]
         for i, label in zip(parts, part_labels(table.parts.take(parts)), strict=True)
     ]
-    remark = f"One horizon in {step} is shown. The JSON holds them all." * (step > 1)
+    remark = f"One horizon in {step} is shown. The JSON holds them all." if step > 1 else ""
     return Grid(["Periods ahead", "Rows", "MAE", "Bias"], "n###", rows, "scores"), small(remark)
 
 

@@ -58,7 +58,7 @@ def _detail(influence: Influence, model: ModelResult) -> str:
         n, f"Its Cook's distance is {most}.", f"Their Cook's distances run from {least} to {most}."
     )
     masked = "They mask each other: each looks milder while the others hold the fit in place."
-    return sentence(said, masked * influence.masked, without)
+    return sentence(said, masked if influence.masked else "", without)
 
 
 def summary(model: ModelResult) -> str:

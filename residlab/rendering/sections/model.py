@@ -103,7 +103,7 @@ def stats(model: ModelResult) -> Stats:
 
 def _card(finding: Finding, number: int, model: ModelResult, anchor: str) -> Card:
     whose = "this model's" if model.is_stacked else "the"
-    rows = f"only {whose} {'held-out ' * bool(model.splits)}rows"
+    rows = f"only {whose} {'held-out ' if model.splits else ''}rows"
     return Card(
         anchor=finding_anchor(anchor, number),
         colour=finding.pattern,
@@ -128,13 +128,13 @@ def finding_cards(model: ModelResult, anchor: str) -> Group:
     cards = [_card(finding, i, model, anchor) for i, finding in enumerate(model.findings, 1)]
     several = sum(bool(card.gain) for card in cards) > 1
     remarks = sentence(
-        checks.basis(model) * bool(cards),
-        "Each gain is estimated on its own, so they do not add up." * several,
+        checks.basis(model) if cards else "",
+        "Each gain is estimated on its own, so they do not add up." if several else "",
     )
     title, rest = "What is wrong, and what to try", verdict.rest_of_headroom(model)
     if any(notice.is_mix_up for notice in model.notices):
         title, rest = "If the two columns are right as they stand", ""
-    gain = box(Text(rest), title=f"What {'else ' * bool(cards)}there is to gain")
+    gain = box(Text(rest), title=f"What {'else ' if cards else ''}there is to gain")
     return section(title, *cards, influence.card(model, anchor), gain, small(remarks))
 
 
@@ -185,7 +185,7 @@ def _figures(model: ModelResult) -> tuple[list[Block], list[Block]]:
         "and each makes one."
     )
     plot = Figure(partial(residual_plot, model))
-    return [plot, small(stripes * bool(views.stripes)), how_to_read(_RESIDUAL_PLOT)], panels
+    return [plot, small(stripes if views.stripes else ""), how_to_read(_RESIDUAL_PLOT)], panels
 
 
 def metric_table(model: ModelResult) -> Grid:
@@ -216,9 +216,9 @@ def _worst_rows(model: ModelResult) -> Group | None:
     texts = aligned(values, min(abs(row.residual) for row in worst))
     rows: list[Row] = [
         [
-            Cell(str(row.row), [Mark("outlier", "outliers")] * row.outlier),
+            Cell(str(row.row), [Mark("outlier", "outliers")] if row.outlier else []),
             *texts[3 * i : 3 * i + 2],
-            Cell("+" * (row.residual > 0) + texts[3 * i + 2], strong=True),
+            Cell(("+" if row.residual > 0 else "") + texts[3 * i + 2], strong=True),
             *map(short, row.cells),
         ]
         for i, row in enumerate(worst)
@@ -229,7 +229,7 @@ def _worst_rows(model: ModelResult) -> Group | None:
         rows,
         "worst",
     )
-    order = "They are ordered by weighted squared error." * bool(model.roles.weight)
+    order = "They are ordered by weighted squared error." if model.roles.weight else ""
     return section(
         "The worst rows",
         box(grid, small(sentence("Rows are counted from 1, without the header.", order))),
@@ -275,6 +275,6 @@ def used(model: ModelResult, id_column: str | None) -> Facts:
             ("Not searched", f"{listed(names, limit=20)}: {why}")
             for why, names in set_aside.items()
         ),
-        ("Used", verdict.rows(model) + f". {basis}" * bool(basis)),
+        ("Used", verdict.rows(model) + (f". {basis}" if basis else "")),
     ]
     return Facts([(name, text) for name, text in facts if text])

@@ -42,7 +42,7 @@ def table(diagnosis: Diagnosis, most: int | None = None) -> Group:
     for model in models[:most]:
         anchor = anchor_of(model, diagnosis)
         marks = [Mark(short(model.name), link=anchor)]
-        marks += [Mark("best", "good")] * any(model is r.models[0] for r in rankings)
+        marks += [Mark("best", "good")] if any(model is r.models[0] for r in rankings) else []
         if change := changes.get(model):
             than = "as" if change.verdict == "same" else "than"
             marks.append(pill(change.verdict, f"{change.verdict} {than} the baseline"))
@@ -56,7 +56,7 @@ def table(diagnosis: Diagnosis, most: int | None = None) -> Group:
                     marks=marks,
                     aside=comparison.contrast(contrasts[model]) if model in contrasts else "",
                 ),
-                *[Cell(number(losses.get(model)), strong=True)] * bool(lead),
+                *([Cell(number(losses.get(model)), strong=True)] if lead else []),
                 *(Cell(metrics.of(name, model)) for name in shown),
                 Cell("" if found else checks.nothing(model), found),
             ]
@@ -65,9 +65,11 @@ def table(diagnosis: Diagnosis, most: int | None = None) -> Group:
     remarks = sentence(
         *map(comparison.gaps, rankings),
         "Scaled errors put each series on its own scale, so that the largest do not decide alone."
-        * any(m.views.scaled for m in models),
+        if any(m.views.scaled for m in models)
+        else "",
         "A fit to these very rows is ranked by its leave-one-out errors."
-        * any(m.influence is not None for m in models),
+        if any(m.influence is not None for m in models)
+        else "",
     )
     return box(
         Grid(

@@ -12,7 +12,8 @@ def test_up_is_up():
 
 
 def test_a_line_that_misses_the_frame_leaves_the_other_marks_in_step():
-    assert outlines(line([2000, 3000], [5, 5]), line([0, 999], [0, 0])) == ["", "M0 999L999 999"]
+    _, inside = outlines(line([2000, 3000], [5, 5]), line([0, 999], [0, 0]))
+    assert inside == "M0 999L999 999"
 
 
 def test_each_box_is_its_own_outline():

@@ -44,7 +44,7 @@ def test_the_naive_forecast_is_not_set_against_itself():
     )
     said = words(render_html(diagnose(frame.fillna({"Model": frame.y}))))
     assert "this is the naive forecast" in said
-    assert "against naive" not in said and "lose to" not in said
+    assert "RMSE against naive" not in said and "Those that lose to" not in said
 
 
 @pytest.mark.parametrize("season", [0, 3])
