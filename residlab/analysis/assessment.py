@@ -86,7 +86,7 @@ def assess(m: Metrics, findings: Sequence[Finding], predictions: Predictions) ->
     return Assessment(
         standing=_standing(m) if aims_at_mean else "better",
         lean=lean,
-        lean_is_untold=aims_at_mean and is_sure and size > LARGE_LEAN and not is_told,
+        lean_is_untold=bool(aims_at_mean and is_sure and size > LARGE_LEAN and not is_told),
         excuse=excuse,
         tail=next((tail for tail, most in TAILS.items() if ratio < most), "dominated"),
         has_skewed_misses=0 < m["medae"] < SKEWED_MISSES * m["mae"],

@@ -55,7 +55,7 @@ def fit_warp(actual: Floats, local_mean: Floats, support: Support, rng: Generato
     first, after = (np.searchsorted(ordered, actual, side) for side in ("left", "right"))
     shaped = support.shaped(ordered)
     centre = local_mean
-    noise = rng.normal(0, np.std(actual - local_mean), len(actual))
+    noise: Floats = rng.normal(0, np.std(actual - local_mean), len(actual))
     for _ in range(ROUNDS):
         quantiles = np.sort(centre + shuffles(noise, SHUFFLES, rng), axis=None)
         knots = quantiles[SHUFFLES // 2 :: SHUFFLES]

@@ -107,9 +107,9 @@ def streaks(rng, rows):
 def test_honest_intervals_raise_no_alarm(rng, make):
     frames = [
         make(rng, n).assign(zone=lambda df: rng.choice(list("ABCD"), len(df)))
-        for n in [20, 150, 2_000] * 7
+        for n in [20, 150, 2_000] * 7 + [20, 150] * 21
     ]
-    assert sum(bool(coverages(frame)) for frame in frames) <= 1
+    assert np.mean([bool(coverages(frame)) for frame in frames]) < 0.05
 
 
 def test_crossed_bounds_are_counted(rng):
