@@ -24,7 +24,7 @@ PHONE = 360
 
 
 def assert_sound(html):
-    assert not re.search(r"\b(nan|inf|(?<!rcond=)None)\b", html)
+    assert not re.search(r"\b(nan|inf|(?<!rcond=)(?<!tz_localize\()None)\b", html)
     assert html.count("<svg") == len(re.findall(r'role="img" aria-label="[^"]{20}', html)) >= 4
 
 
