@@ -16,6 +16,7 @@ TINY = 1e-300  # a divisor in place of zero
 BLOCK = 1 << 15  # temporaries of this many rows stay in the processor's cache
 # In units of the typical value, nothing counts as further out than this, so its powers are finite.
 FURTHEST = 1e12
+LONG_RUN = 8  # rows of one code together, from which it is quicker to sum each run first
 
 
 def mean(values: Floats | Mask, weights: Floats | Mask) -> float:
@@ -56,11 +57,15 @@ def sum_by(codes: Ints, values: Floats | Mask | None, size: int = 0) -> Floats:
 
 def sums_by(codes: Ints, size: int, terms: Callable[[slice], Sequence[Floats]]) -> Floats:
     """The sums of several terms, which are worked out block by block."""
-    totals = (
-        np.array([sum_by(codes[part], term, size) for term in terms(part)])
-        for part in blocks(len(codes), max(BLOCK, 4 * size))
-    )
-    return functools.reduce(np.add, totals)
+    totals = np.zeros(0)
+    for part in blocks(len(codes), max(BLOCK, 4 * size)):
+        own, values = codes[part], terms(part)
+        starts = np.flatnonzero(np.append(True, own[1:] != own[:-1]))
+        if len(starts) * LONG_RUN < len(own):
+            own, values = own[starts], [np.add.reduceat(term, starts) for term in values]
+        sums = np.array([sum_by(own, term, size) for term in values])
+        totals = totals + sums if part.start else sums
+    return totals
 
 
 def mean_by(codes: Ints, values: Floats | Mask, weights: Floats, size: int = 0) -> Floats:
