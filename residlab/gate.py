@@ -66,8 +66,9 @@ def _rule(text: str) -> Rule:
             )
         if metric in SHARES and not percent and float(number) > 1:
             raise InputError(
-                f"In {text!r}, {metric} is a fraction. Write '{metric}{sign}{number}%' for {number} "
-                f"percent, or '{metric}{sign}{float(number) * 100:g}%' if you do mean that."
+                f"In {text!r}, {metric} is a fraction. Write '{metric}{sign}{number}%' for "
+                f"{number} percent, or '{metric}{sign}{float(number) * 100:g}%' if you do "
+                "mean that."
             )
         return Rule(text, metric, sign, float(number) / (100 if percent else 1))
     if plain in METRICS:

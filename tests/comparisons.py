@@ -16,9 +16,23 @@ def examine(new, old=None, **options):
     return pipeline.examine(new, old, Options.of(**options))
 
 
-def compare(old, new):
-    (change,) = examine(new, old).comparison.changes
+def several(w, **errors):
+    models = {f"pred_{name}": w.model(error).predicted for name, error in errors.items()}
+    return w.rows.assign(**models)
+
+
+def compare(old, new, **options):
+    (change,) = examine(new, old, **options).comparison.changes
     return change
+
+
+def rmse(table):
+    return np.sqrt(np.mean((table.actual - table.predicted) ** 2))
+
+
+def places(group):
+    """A group's conditions, as {column: labels}."""
+    return {c.along.column: "missing" if c.missing else c.levels for c in group.slice.conditions}
 
 
 def misses(table):

@@ -72,8 +72,8 @@ def test_a_near_miss_shows_enough_digits():
         ("new-finding", "no baseline"),
         ("r2<0.8", "r2 is undefined"),
         ("mape>0.1", "mape is undefined"),
-        ("curve", "needs .* rows"),
-        ("any", "needs .* rows"),
+        ("curve", "at least 10 rows"),
+        ("any", "at least 10 rows"),
         ("outlier", "Did you mean 'outliers'"),
         ("rsme>5", "Did you mean 'rmse'"),
         ("rmse", "quote it"),
@@ -90,6 +90,6 @@ def test_what_cannot_be_evaluated_is_an_error(condition, message):
 
 
 def test_worse_is_an_error_on_too_few_rows():
-    report = diagnose(actual=[1, 2, 3], predicted=[2, 3, 5], baseline=[1, 2, 4])
+    report = diagnose(actual=[1, 2, 3], predicted=[1, 2.5, 4], baseline=[1, 2, 4])
     with pytest.raises(InputError, match="too few rows to compare"):
         report.fail_on("worse")

@@ -3,11 +3,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from residlab.rendering.comparison import comparison_lines, verdict
 
 from residlab import load_sample
 from residlab.rendering.html import render_html
+from residlab.rendering.phrases.comparison import verdict
+from residlab.rendering.terminal import render_text
 from tests.comparisons import examine, world
+
+
+def comparison_lines(diagnosis):
+    return [line.strip() for line in render_text(diagnosis).split("\n\n")[0].splitlines()]
 
 
 def missing_by(sizes):
@@ -26,14 +31,13 @@ def missing_by(sizes):
         (
             missing_by([4.04] * 4),
             "No real change from the baseline: RMSE rose 1%, from 4.00 to 4.04, "
-            "which is too little to matter.",
+            "which is within the tolerance.",
         ),
         (missing_by([5] * 4), "Worse than the baseline: RMSE rose 25%, from 4.00 to 5.00."),
         (missing_by([3] * 4), "Better than the baseline: RMSE fell 25%, from 4.00 to 3.00."),
         (
             missing_by([1, 1, 6, 1]),
-            "Worse than the baseline where zone is C: "
-            "the average miss there rose from 4.00 to 6.00.",
+            "Worse than the baseline where zone is C: RMSE rose from 4.00 to 6.00 there.",
         ),
         (
             missing_by([4] * 4)[1:],
@@ -52,10 +56,9 @@ def test_different_test_sets_are_said_to_be():
 
 def test_models_of_one_file_get_a_line_each():
     table = missing_by([4] * 4).rename(columns={"predicted": "pred_a"})
-    assert comparison_lines(examine(table)) == []
     assert comparison_lines(examine(table.assign(pred_b=missing_by([5, 5, 5, 2]).predicted))) == [
-        "pred_b: Worse than pred_a: RMSE 4.44 against 4.00. "
-        "But it does better where zone is D: MAE 2.00 against 4.00."
+        "Of 2 models, pred_a has the lowest RMSE, 4.00.",
+        "pred_b: Worse than pred_a: RMSE 4.44 against 4.00. But it does better where zone is D.",
     ]
 
 
@@ -67,9 +70,10 @@ def test_the_page_shows_labels_as_text_and_both_plots_on_the_same_axes(open_page
     old, new = w.broken(w.rows.depot == label, 5)
     page = open_page(render_html(examine(new, old)), width)
     assert re.match("Worse than the baseline", page.locator("h1").inner_text())
-    assert label in page.locator(".places").inner_text()
+    assert label in page.locator("table.changes").last.inner_text()
     for axis in ("x", "y"):
-        before, after = (ticks.inner_html() for ticks in page.locator(f".both .{axis}-ticks").all())
+        both = page.locator(f"#comparison .{axis}-ticks").all()
+        before, after = (ticks.inner_html() for ticks in both)
         assert before == after
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
@@ -80,4 +84,4 @@ def test_a_broken_group_leads_when_the_overall_metrics_cancel_out():
     diagnosis = examine(old.assign(predicted_minutes=old.predicted_minutes + shift), old)
     headline, detail, *_ = comparison_lines(diagnosis)
     assert headline.startswith("Worse than the baseline where zone is A")
-    assert "MedAE rose 20%" in detail
+    assert detail.startswith("Overall, RMSE")

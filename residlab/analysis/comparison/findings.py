@@ -13,8 +13,8 @@ import numpy as np
 
 from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.outliers import Outliers
+from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.results import FindingChange, Status
-from residlab.analysis.comparison.sides import Sides
 from residlab.analysis.stats.arrays import TINY, in_units, quantile, spread_positions, typical_size
 from residlab.table import Predictions
 
@@ -25,10 +25,10 @@ WINSORISED = (0.002, 0.998)
 
 
 def compare_findings(
-    sides: Sides, old: Sequence[Finding], new: Sequence[Finding]
+    sides: ComparedRows, old: Sequence[Finding], new: Sequence[Finding]
 ) -> tuple[FindingChange, ...]:
     scaled = sides.on_own_scales
-    backwards = Sides(scaled.new, scaled.old, sides.paired)
+    backwards = ComparedRows(scaled.new, scaled.old, sides.paired)
     vars(backwards)["neighbours"] = sides.neighbours[::-1]
     changes, followed = [], set()
     for finding in new:
@@ -58,7 +58,7 @@ def _alike(one: Finding, other: Finding, rows: Predictions) -> bool:
     return bool((one.slice.mask(rows) & other.slice.mask(rows)).any())
 
 
-def _is_stronger(finding: Finding, twin: Finding | None, sides: Sides) -> bool:
+def _is_stronger(finding: Finding, twin: Finding | None, sides: ComparedRows) -> bool:
     """Whether a finding of `sides.new` is at least twice what `sides.old` shows of it."""
     if isinstance(finding, Outliers):
         return _outliers_are_stronger(finding, twin, sides)
@@ -72,7 +72,7 @@ def _is_stronger(finding: Finding, twin: Finding | None, sides: Sides) -> bool:
     )
 
 
-def _strength(finding: Located, sides: Sides, side: int) -> tuple[float, float] | None:
+def _strength(finding: Located, sides: ComparedRows, side: int) -> tuple[float, float] | None:
     """The multiple of what the finding expects that best fits one side, and its error."""
     whole = (sides.old, sides.new)[side]
     at = spread_positions(len(whole), MOST_ROWS)
@@ -100,7 +100,7 @@ def _strength(finding: Located, sides: Sides, side: int) -> tuple[float, float] 
     return multiple, float(np.linalg.norm(influence)) * inflation**0.5 / size
 
 
-def _outliers_are_stronger(finding: Outliers, twin: Finding | None, sides: Sides) -> bool:
+def _outliers_are_stronger(finding: Outliers, twin: Finding | None, sides: ComparedRows) -> bool:
     if not sides.paired:
         if not isinstance(twin, Outliers):
             return True

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.overall import interval_of, is_slight, metric_of, totals
 from residlab.analysis.comparison.policy import (
     FEWEST_ROWS,
@@ -18,19 +18,21 @@ from residlab.analysis.comparison.policy import (
     group_floor,
 )
 from residlab.analysis.comparison.results import GroupChange, Verdict
-from residlab.analysis.comparison.sides import Sides
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.fit.screening import Screened
 from residlab.analysis.fit.spread import fit_spread_curve
+from residlab.analysis.lazy import lazy
 from residlab.analysis.metrics.tables import Partition
 from residlab.analysis.slices.score import Score
 from residlab.analysis.slices.search import Alphas, SliceSearch, slices_of
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import (
+    BLOCK,
     FURTHEST,
     TINY,
     glance,
     in_units,
+    is_sorted,
     mean,
     quantile,
     rms,
@@ -52,25 +54,32 @@ STANDS_OUT, STANDS_OUT_AT_LEAST = 2.5, 1.0
 # A tree's leaf can move this few rows together by any amount, so they count only if the whole
 # loss feels it.
 FEWEST_ALONE = 25
-LEAST_RISE = (
-    0.03  # of the whole table's mean loss: where misses are tiny, so is a large share of them
-)
+# Of the whole table's mean loss: where misses are tiny, so is a large share of them.
+LEAST_RISE = 0.03
+ALIKE, HARDLY_ANY = 0.3, 0.1  # of a slice's change, and of its rows
+SURELY = 2.0  # standard errors
+
+
+def _share_an_order(sides: ComparedRows) -> bool:
+    """Whether both files list the rows alike, and neither was sorted by its own misses."""
+    kept = sides.old.kept
+    if not sides.paired or not (kept is None or np.all(np.diff(kept) > 0)):
+        return False
+    heads = (rows.take(slice(BLOCK)) for rows in (sides.old, sides.new))
+    return not any(is_sorted(v) for h in heads for v in (h.predicted, h.residual, abs(h.residual)))
 
 
 class GroupSearch:
-    def __init__(self, sides: Sides, barred: Collection[str], tolerance: float) -> None:
+    def __init__(self, sides: ComparedRows, barred: Collection[str], tolerance: float) -> None:
         self.raw, self.sides, self.tolerance = sides, sides.on_own_scales, tolerance
         units = self.sides.units
         usable = tuple(column.name for column in units.features if column.name not in barred)
         self.sample = Sample(units, screened=Screened(usable))
-        self.axes = self.sample.axes + [*filter(None, [sides.paired and self._row_order])]
+        self.axes = list(self.sample.axes)
+        if _share_an_order(sides) and self.sample.row_order:
+            self.axes.append(self.sample.row_order)
 
-    @property
-    def _row_order(self) -> object:
-        kept = self.sides.old.kept
-        return (kept is None or bool(np.all(np.diff(kept) > 0))) and self.sample.row_order
-
-    @cached_property
+    @lazy
     def _usual(self) -> Floats:
         """The loss that is usual at each unit's prediction."""
         old, new = self.sides.losses
@@ -87,7 +96,7 @@ class GroupSearch:
             usual = np.maximum(curve.at() ** 2, 1 / FURTHEST)
         return np.maximum(curve.at(self.sides.units) ** 2, np.median(usual) / 100)
 
-    @cached_property
+    @lazy
     def _scores(self) -> tuple[Floats, Floats]:
         """Losses against the usual, so that neither a heavy tail nor a fan decides alone."""
         old, new = (
@@ -102,7 +111,7 @@ class GroupSearch:
         cap = quantile(glance(moved, 20_000), level) if len(moved) else 0
         return np.zeros(len(change)), change.clip(-cap, cap)
 
-    @cached_property
+    @lazy
     def _values(self) -> Floats:
         """For each unit, with the change in loss as their mean in any slice."""
         old, new = self._scores
@@ -127,7 +136,8 @@ class GroupSearch:
             importance = None if self.sample.rows.weights is None else self.sample.importance
             score = Score(self._values[at], self.sample.importance * searched[at], importance)
             leads = [(s, each.log_tries) for each in search.find([score]) for s in slices_of(each)]
-            named = next(filter(None, (self._weigh(*lead) for lead in leads)), None)
+            weighed = (self._weigh(self._plainest(where), tries) for where, tries in leads)
+            named = next(filter(None, weighed), None)
             if not leads or not named:
                 break
             found.append(named)
@@ -135,6 +145,19 @@ class GroupSearch:
         found += filter(None, (self._weigh(*lead, chosen=True) for lead in self._chosen(by)))
         found += filter(None, (self._weigh(*lead) for lead in self._rare()))
         return found
+
+    def _plainest(self, where: Slice) -> Slice:
+        """Without a condition that only trims rows which changed the same way, or hardly any."""
+        if len(where.conditions) < 2:
+            return where
+        inside = where.mask(self.raw.units) & self._free
+        shift = mean(self._values, inside) - (rest := mean(self._values, self._free & ~inside))
+        for wider in (Slice((condition,)) for condition in where.conditions):
+            added = wider.mask(self.raw.units) & self._free & ~inside
+            is_alike = (mean(self._values, added) - rest) * np.sign(shift) > ALIKE * abs(shift)
+            if is_alike or added.sum() < HARDLY_ANY * inside.sum():
+                return wider
+        return where
 
     def _chosen(self, by: Sequence[Column]) -> Iterator[tuple[Slice, float]]:
         """The groups that the user named, at the cost of those alone."""
@@ -145,7 +168,7 @@ class GroupSearch:
                 sum_by(parts.codes, self._values**2) + TINY
             )
             order = np.argsort(-z * (rows >= FEWEST_ROWS))
-            tries = math.log(max(np.count_nonzero(rows >= FEWEST_ROWS) * len(by), 1))
+            tries = math.log(max(int(np.sum(rows >= FEWEST_ROWS)) * len(by), 1))
             for part in dict.fromkeys([*order[:MOST_NAMED], *order[::-1][:MOST_NAMED]]):
                 yield Slice((parts.condition(part),)), tries
 
@@ -193,14 +216,26 @@ class GroupSearch:
         if power := sides.new.objective.power:
             usual = usual * self.sample.carrier(True, sides.units) ** (power / 2)
         apart = in_units(sides.new.predicted / 2 - sides.old.predicted / 2, sides.unit) / usual
-        elsewhere = glance(np.abs(apart[others]), 20_000)
-        elsewhere = rms(
-            elsewhere.clip(max=quantile(elsewhere, WINSORISED)), np.ones(len(elsewhere))
-        )
+        gaps = glance(np.abs(apart[others]), 20_000)
+        elsewhere = rms(gaps.clip(max=quantile(gaps, WINSORISED)), np.ones(len(gaps)))
+        # Where one model is plainly nearer the actuals, that much of the gap is no accident.
+        gain = sides.difference(*self._squares(usual), others)
+        earned = max(abs(gain.new - gain.old) - SURELY * gain.error, 0)
+        elsewhere = math.sqrt(max(elsewhere**2 - earned, 0))
         rows = np.count_nonzero(inside)
         needed = max(STANDS_OUT * (100 / rows) ** 0.25, STANDS_OUT_AT_LEAST)
         here = max(abs(mean(apart, inside)), rms(apart, inside) - elsewhere)
         return bool(here > needed * elsewhere)
+
+    def _squares(self, usual: Floats) -> tuple[Floats, Floats]:
+        """Each model's squared half misses in these units, drawn in where either is extreme."""
+        old, new = (in_units(s.residual / 2, self.sides.unit) / usual for s in self.sides.scores)
+        centre, half_gap = (old + new) / 2, (new - old) / 2
+        centre, half_gap = (
+            v.clip(-(cap := quantile(glance(np.abs(v), 20_000), WINSORISED)), cap)
+            for v in (centre, half_gap)
+        )
+        return (centre - half_gap) ** 2, (centre + half_gap) ** 2
 
     def _describe(self, where: Slice, inside: Mask, verdict: Verdict) -> GroupChange | None:
         """If the loss, or else actual over predicted, moved that way by more than the floor."""

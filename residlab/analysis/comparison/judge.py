@@ -9,14 +9,14 @@ import numpy as np
 
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.comparison.bounds import compare_bounds
+from residlab.analysis.comparison.compared_rows import ComparedRows
+from residlab.analysis.comparison.extreme_misses import find_wild_rows
 from residlab.analysis.comparison.findings import compare_findings
 from residlab.analysis.comparison.groups import GroupSearch
 from residlab.analysis.comparison.overall import compare_metrics, is_slight
 from residlab.analysis.comparison.pairing import lost_predictions
 from residlab.analysis.comparison.policy import MANYFOLD
-from residlab.analysis.comparison.results import ModelChange, Pairing, Reason, Verdict
-from residlab.analysis.comparison.sides import Sides
-from residlab.analysis.comparison.wild import find_wild_rows
+from residlab.analysis.comparison.results import BoundChange, ModelChange, Pairing, Reason, Verdict
 from residlab.analysis.model import ModelResult
 from residlab.table import Column, Mask, Predictions
 
@@ -25,7 +25,7 @@ def judge(
     old: ModelResult,
     new: ModelResult,
     pairing: Pairing,
-    sides: Sides,
+    sides: ComparedRows,
     by: Sequence[Column],
     tolerance: float,
     rivals: bool = False,
@@ -53,20 +53,12 @@ def judge(
     said += [("calibration", metric.verdict) for metric in metrics if metric.name == "ratio"]
     overall = next(metric for metric in deciding if metric.name == loss)
     is_open = all(metric.verdict in (None, "same") for metric in deciding)
-    if (
-        is_open
-        and not overall.slight
-        and (overall.new or 0) > (MANYFOLD + tolerance) * (overall.old or 0)
-    ):
-        said.append(("manyfold", "worse"))
-    wild, groups, bounds, search = None, [], (), None
+    wild, groups, search = None, [], None
+    bounds: tuple[BoundChange, ...] = ()
     if overall.verdict:
-        wild = (
-            None
-            if overall.slight
-            else find_wild_rows(sides.on_own_scales, tolerance) and find_wild_rows(sides, tolerance)
-        )
-        said.append(("wild", wild and wild.verdict))
+        if not overall.slight and find_wild_rows(sides.on_own_scales, tolerance):
+            wild = find_wild_rows(sides, tolerance)
+        said.append(("wild", wild.verdict if wild else None))
         barred = {aside.column for result in (old, new) for aside in result.screened.set_aside}
         search = GroupSearch(sides, barred, tolerance)
         if is_open:
@@ -78,6 +70,9 @@ def judge(
             b for b in compare_bounds(sides, tolerance) if b.new is not None or not rivals
         )
         said += [("intervals", bound.verdict) for bound in bounds if not rivals]
+    is_manyfold = (overall.new or 0) > (MANYFOLD + tolerance) * (overall.old or 0)
+    if is_open and is_manyfold and not overall.slight and not _reasons(said, "worse"):
+        said.append(("manyfold", "worse"))
     worse, better = _reasons(said, "worse"), _reasons(said, "better")
     is_same = sides.paired and np.array_equal(sides.old.predicted, sides.new.predicted)
     return ModelChange(

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.comparison.results import Basis
+from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import correlation, glance
 from residlab.analysis.stats.rounding import Grid
 from residlab.keys import Keys, Links, stack, stack_shared
@@ -72,7 +72,7 @@ class Matcher:
             yield self._checked("position", (), (every, every), AGREEMENT_BY_POSITION)
         yield self._by_values()
 
-    @cached_property
+    @lazy
     def _ids(self) -> list[Column]:
         old, new = self.old.ids, self.new.ids
         return [] if old is None or new is None else [stack(old, new)]
@@ -145,7 +145,7 @@ class Matcher:
         exact_first = sorted(self.new.features, key=lambda column: column.kind == "number")
         # Where one actual dominates, even a mere row number would keep most of the matches.
         may_lose = MOST_MATCHES_LOST * (1 - keys.coincidence)
-        names = []
+        names: list[str] = []
         for column in (
             *self._ids,
             *stack_shared(self.old.features, exact_first[:MOST_KEY_COLUMNS]),

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from residlab.analysis.comparison.compared_rows import ComparedRows, Difference
 from residlab.analysis.comparison.policy import (
     FEWEST_ROWS,
     MISCALIBRATION,
@@ -15,7 +16,6 @@ from residlab.analysis.comparison.policy import (
     beyond_chance,
 )
 from residlab.analysis.comparison.results import MetricChange, Verdict
-from residlab.analysis.comparison.sides import Difference, Sides
 from residlab.analysis.metrics.influence import Influence, influences, median_influence, slope_of
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.stats.arrays import TINY, in_units, spread_positions
@@ -30,7 +30,7 @@ MOST_ROWS = 300_000  # that the intervals of the other metrics come from
 FURTHEST_RATIO = 100.0
 
 
-def compare_metrics(sides: Sides, tolerance: float) -> tuple[list[MetricChange], bool]:
+def compare_metrics(sides: ComparedRows, tolerance: float) -> tuple[list[MetricChange], bool]:
     """The deciding ones first; and whether dependence widened the intervals."""
     deciding, inflation = _loss_change(sides, tolerance)
     changes = [deciding]
@@ -48,7 +48,7 @@ def compare_metrics(sides: Sides, tolerance: float) -> tuple[list[MetricChange],
     return changes, inflation.factor > 1
 
 
-def metric_of(sides: Sides, mean_loss: float) -> float:
+def metric_of(sides: ComparedRows, mean_loss: float) -> float:
     """The objective's metric, from a mean of `sides.losses`."""
     objective = sides.new.objective
     if objective.loss == "rmse":
@@ -56,7 +56,7 @@ def metric_of(sides: Sides, mean_loss: float) -> float:
     return mean_loss * sides.unit ** (2 - objective.power if objective.power else 1)
 
 
-def interval_of(sides: Sides, change: Difference) -> tuple[float, float]:
+def interval_of(sides: ComparedRows, change: Difference) -> tuple[float, float]:
     """Of the change in that metric."""
     old, new = metric_of(sides, change.old), metric_of(sides, change.new)
     slope = metric_of(sides, 1)
@@ -66,19 +66,19 @@ def interval_of(sides: Sides, change: Difference) -> tuple[float, float]:
     return new - old - margin, new - old + margin
 
 
-def is_slight(sides: Sides, change: Difference, floor: float) -> bool:
+def is_slight(sides: ComparedRows, change: Difference, floor: float) -> bool:
     ratio = loss_ratio(sides.new.objective, change.new, change.old)
     is_dust = abs(metric_of(sides, change.new) - metric_of(sides, change.old)) <= sides.resolution
     return 1 / (1 + floor) <= ratio <= 1 + floor or (is_dust and not sides.new.objective.power)
 
 
-def judge_loss(sides: Sides, change: Difference, floor: float) -> Verdict:
+def judge_loss(sides: ComparedRows, change: Difference, floor: float) -> Verdict:
     if is_slight(sides, change, floor):
         return "same"
     return beyond_chance(change.new - change.old, change.error, change.freedom)
 
 
-def _loss_change(sides: Sides, tolerance: float) -> tuple[MetricChange, Inflation]:
+def _loss_change(sides: ComparedRows, tolerance: float) -> tuple[MetricChange, Inflation]:
     name, change = sides.new.objective.loss, sides.difference(*sides.losses)
     # A deviance that a prediction of zero makes infinite is judged, and shown, with a floor.
     old, new = (
@@ -93,7 +93,7 @@ def _loss_change(sides: Sides, tolerance: float) -> tuple[MetricChange, Inflatio
     return replace(found, low=low, high=high, verdict=verdict, slight=slight), change.inflation
 
 
-def _shown(sides: Sides, inflation: Inflation, deciding: str) -> Iterator[MetricChange]:
+def _shown(sides: ComparedRows, inflation: Inflation, deciding: str) -> Iterator[MetricChange]:
     rows = min(len(sides.old), len(sides.new))
     pulls = [_pulls(scores) for scores in sides.scores]
     for name in (name for name in SHOWN if name != deciding):
@@ -128,10 +128,11 @@ def _pull(name: str, scores: Scores, pulls: dict[str, Influence]) -> Floats:
     return pulls[name](at) * (1 if name == "medae" else slope_of(name, scores))
 
 
-def totals(sides: Sides, inside: Mask | None = None) -> tuple[float, float, Difference]:
+def totals(sides: ComparedRows, inside: Mask | None = None) -> tuple[float, float, Difference]:
     """Actual over predicted on each side, and their mean residuals as shares of the actuals."""
     with np.errstate(all="ignore"):
-        actual = sides.means(*(in_units(s.actual, sides.unit) for s in sides.scores), inside)
+        old, new = (in_units(s.actual, sides.unit) for s in sides.scores)
+        actual = sides.means(old, new, inside)
     shares = (
         in_units(s.residual, sides.unit) / max(a, TINY**0.1)
         for s, a in zip(sides.scores, actual, strict=True)
@@ -151,7 +152,7 @@ def totals(sides: Sides, inside: Mask | None = None) -> tuple[float, float, Diff
 
 
 def calibration(
-    sides: Sides, floor: float, inside: Mask | None = None, log_tries: float = 0.0
+    sides: ComparedRows, floor: float, inside: Mask | None = None, log_tries: float = 0.0
 ) -> tuple[Verdict, bool]:
     """Whether the predictions' total moved away from the actuals', and whether only slightly."""
     old, new, further = totals(sides, inside)

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.matching import Match
 from residlab.analysis.comparison.policy import beyond_chance
 from residlab.analysis.comparison.results import Pairing
-from residlab.analysis.comparison.sides import Sides
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.score import Score
@@ -39,7 +39,7 @@ def pair(
     new_model: Model,
     match: Match | None,
     tolerance: float,
-) -> tuple[Pairing, Sides]:
+) -> tuple[Pairing, ComparedRows]:
     if match is None:
         return _unpaired(old, new, old_model, new_model)
     was_judged, is_judged = old.judged(old_model), new.judged(new_model)
@@ -62,7 +62,7 @@ def pair(
     names = {column.name for column in candidate.features}
     features = candidate.features + tuple(c for c in baseline.features if c.name not in names)
     shared = {"features": features, "roles": candidate.roles, "objective": candidate.objective}
-    sides = Sides(
+    sides = ComparedRows(
         replace(baseline, actual=candidate.actual, **shared),  # type: ignore[arg-type]
         replace(candidate, features=features),
         paired=True,
@@ -98,9 +98,11 @@ def lost_predictions(pairing: Pairing) -> bool:
     return beyond_chance(rise, error, math.inf) == "worse"
 
 
-def _unpaired(old: Table, new: Table, old_model: Model, new_model: Model) -> tuple[Pairing, Sides]:
+def _unpaired(
+    old: Table, new: Table, old_model: Model, new_model: Model
+) -> tuple[Pairing, ComparedRows]:
     baseline = replace(old.predictions(old_model), objective=new_model.objective)
-    sides = Sides(baseline, new.predictions(new_model), paired=False)
+    sides = ComparedRows(baseline, new.predictions(new_model), paired=False)
     before, after = len(sides.old), len(sides.new)
     lost = _unpredicted(new, new_model)
     near = EXACT * typical_size(baseline.residual)
@@ -137,7 +139,7 @@ def _take(table: Table, model: Model, rows: Ints) -> Predictions:
 
 
 def _copies(model: Model, gone: Mask, stayed: Ints) -> Mask:
-    """Rows that left, of which a copy stayed. Where few pairs are possible, repeats are no copies."""
+    """Rows that left while a copy stayed. Where few pairs are possible, repeats are no copies."""
     pairs = pd.Index(model.actual + 1j * model.predicted)
     kept = pairs[stayed]
     return gone & pairs.isin(kept) & (kept.nunique() > MOSTLY * len(kept))
@@ -155,15 +157,15 @@ def _were_harder(model: Model, gone: Mask, stayed: Ints) -> bool:
     return is_sure and bool((left / len(left)).sum() > HARDER * (kept / len(kept)).sum())
 
 
-def _flattered(baseline: Predictions, sides: Sides, revised: Mask, tolerance: float) -> int:
+def _flattered(baseline: Predictions, sides: ComparedRows, revised: Mask, tolerance: float) -> int:
     """How many actuals moved towards the candidate, if together that spares it a real loss.
 
     Mending an actual that both models missed by far is the one change that is no favour.
     """
-    as_before = Sides(baseline, replace(sides.new, actual=baseline.actual), paired=True)
+    as_before = ComparedRows(baseline, replace(sides.new, actual=baseline.actual), paired=True)
     misses: Floats = np.minimum(*(np.abs(scores.residual) for scores in as_before.scores))
     counted = ~revised | (misses <= PLAINLY_WRONG * quantile(glance(misses), 0.9))
-    revision = Sides(as_before.new, sides.new, paired=True)
+    revision = ComparedRows(as_before.new, sides.new, paired=True)
     change = revision.difference(*revision.losses, counted)
     closer = revised & counted & (revision.losses[1] < revision.losses[0])
     is_spared = loss_ratio(sides.new.objective, change.old, change.new) > 1 + max(tolerance, 1e-6)

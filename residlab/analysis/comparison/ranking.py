@@ -10,10 +10,10 @@ import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
 from residlab.analysis.comparison.compare import out_of_sample
+from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.judge import judge
 from residlab.analysis.comparison.overall import SCALED
 from residlab.analysis.comparison.results import ModelChange, Pairing, Ranking
-from residlab.analysis.comparison.sides import Sides
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.model import ModelResult
 from residlab.analysis.parallel import for_each
@@ -67,7 +67,13 @@ def _rank(table: Table, rivals: dict[ModelResult, Model], tolerance: float) -> R
             "position", count, count, lost=best.rows_used - count, added=result.rows_used - count
         )
         return judge(
-            best, result, pairing, Sides(old, new, paired=True), table.by, tolerance, rivals=True
+            best,
+            result,
+            pairing,
+            ComparedRows(old, new, paired=True),
+            table.by,
+            tolerance,
+            rivals=True,
         )
 
     every = int(np.logical_or.reduce(list(judged.values())).sum())

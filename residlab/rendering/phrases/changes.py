@@ -14,6 +14,8 @@ def value(metric: str, x: float | None) -> str:
         return f"{number(x * 100)}%"
     if x is not None and metric == "r2" and -10 < x <= 0.99:
         return fixed(x, 3)
+    if x is not None and metric == "bias":
+        return signed(x)
     return number(x) if metric in ("rae", "ratio") else metrics.value(metric, x)
 
 
@@ -36,7 +38,7 @@ def change(moved: MetricChange | GroupChange) -> str:
         return ""
     name, difference = _name(moved), moved.new - moved.old
     if name in SHARES:
-        return _step(difference, moved, 100, 2) + " points" * bool(difference)
+        return _step(difference, moved, 100, 2) + (" points" if difference else "")
     share = difference / moved.old if moved.old and name not in ("r2", "bias", "ratio") else 0
     return _step(difference, moved, 1, 2) + (
         f" ({_relative(share)})" if abs(share) >= 0.0005 else ""
@@ -48,7 +50,7 @@ def _relative(share: float) -> str:
         return f"×{rough(share + 1)}"
     if 0.995 <= abs(share) < 1:
         return "+100%" if share > 0 else "almost −100%"
-    return "+" * (share > 0) + percent(share)
+    return ("+" if share > 0 else "") + percent(share)
 
 
 def interval(moved: MetricChange | GroupChange) -> str:

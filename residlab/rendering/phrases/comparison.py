@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from residlab.analysis.comparison.policy import UNRULED_RISE
 from residlab.analysis.comparison.results import (
     BoundChange,
@@ -10,8 +12,10 @@ from residlab.analysis.comparison.results import (
     GroupChange,
     MetricChange,
     ModelChange,
+    Pairing,
     Ranking,
     Reason,
+    WildRows,
 )
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import (
@@ -44,16 +48,17 @@ def verdict(comparison: Comparison) -> str:
     if comparison.is_single:
         return headline(comparison.changes[0])
     gone = comparison.missing_models
-    parts = [
-        f"{listed(map(short, gone), limit=3)} {agree(len(gone), 'is', 'are')} no longer in the file"
-    ] * bool(gone)
+    parts = []
+    if gone:
+        names = listed(map(short, gone), limit=3)
+        parts.append(f"{names} {agree(len(gone), 'is', 'are')} no longer in the file")
     for said, words in (
         ("worse", "got worse"),
         ("better", "got better"),
         ("same", "did not clearly change"),
     ):
-        if names := [short(c.new.name) for c in comparison.changes if c.verdict == said]:
-            parts.append(f"{listed(names, limit=3)} {words}")
+        if models := [short(c.new.name) for c in comparison.changes if c.verdict == said]:
+            parts.append(f"{listed(models, limit=3)} {words}")
     return f"{_OPENINGS[comparison.verdict]} the baseline: {'; '.join(parts)}."
 
 
@@ -69,7 +74,8 @@ def headline(change: ModelChange) -> str:
         return "No change from the baseline: the predictions are identical."
     if not change.tested:
         return f"Too few rows to tell a change from the baseline: {_drift(change.loss)}."
-    return f"No {'real' if change.loss.slight else 'clear'} change from the baseline: {_drift(change.loss)}."
+    kind = "real" if change.loss.slight else "clear"
+    return f"No {kind} change from the baseline: {_drift(change.loss)}."
 
 
 def support(change: ModelChange) -> str:
@@ -80,60 +86,35 @@ def support(change: ModelChange) -> str:
     pairing, loss = change.pairing, change.loss
     if pairing.missing_were_hard:
         said.append(
-            f"The missing rows were hard ones: the baseline missed them by {number(pairing.missing_mae)} "
-            f"on average, against {number(change.metric('mae').old)} for the rest."
+            "The missing rows were hard ones: the baseline missed them by "
+            f"{number(pairing.missing_mae)} on average, against "
+            f"{number(change.metric('mae').old)} for the rest."
         )
-    if change.reasons and not {"manyfold", "wild", "rows", change.new.objective.loss} & {
-        *change.reasons
-    }:
+    tell_the_loss = {"manyfold", "wild", "rows", change.new.objective.loss}
+    if change.reasons and tell_the_loss.isdisjoint(change.reasons):
         is_part = pairing.by and (pairing.lost or pairing.dropped)
         said.append(f"{'On the rows that remain' if is_part else 'Overall'}, {_drift(loss)}.")
-    if (
-        change.verdict == "same"
-        and not loss.slight
-        and loss.old
-        and (loss.high or 0) > UNRULED_RISE * loss.old
-    ):
-        said.append(
-            f"These rows cannot rule out a rise of up to {percent((loss.high or 0) / loss.old)}."
-        )
+    rise = (loss.high or 0) / loss.old if loss.old else 0
+    if change.verdict == "same" and not loss.slight and rise > UNRULED_RISE:
+        said.append(f"These rows cannot rule out a rise of up to {percent(rise)}.")
     return sentence(*said)
 
 
 def _clause(reason: Reason, change: ModelChange) -> str:
-    p, gone = change.pairing, change.pairing.missing_where
-    place = f", {places.where(gone, {})}" if gone else ""
     match reason:
-        case "revised":
-            how = "moved towards the new predictions" if p.by else "equal their predictions"
-            return f"the actuals of {counted(p.flattered, 'row')} {how}"
-        case "lost" if p.by:
-            return f"{counted(p.lost, 'row')} that the baseline predicted {agree(p.lost, 'has', 'have')} no prediction{place}"
-        case "lost":
-            before = f"{count(p.old_unpredicted)} of {count(p.old_unpredicted + p.old_rows)}"
-            return f"{count(p.lost)} of {counted(p.lost + p.new_rows, 'row')} have no prediction, against {before} before"
-        case "dropped" if p.by:
-            return f"{counted(p.dropped, 'row')} that the baseline scored {agree(p.dropped, 'is', 'are')} missing{place}"
-        case "dropped":
-            return f"most rows are gone, leaving {count(p.new_rows)} of {count(p.old_rows)}"
+        case "revised" | "lost" | "dropped":
+            return _fault(reason, change.pairing)
         case "manyfold":
-            return f"{_drift(change.loss, False)}, and these rows cannot show that to be chance"
+            return f"{_drift(change.loss, False)}, too far to pass even without proof"
         case "calibration":
             ratio = change.metric("ratio")
             return f"{_totals(ratio.new)}, where before {_totals(ratio.old, again=True)}"
         case "rows":
             more = "more" if change.verdict == "worse" else "less"
             return f"most rows are missed by {more}, and {_drift(change.loss, False)}"
-        case "wild" if wild := change.wild:
-            n, size = len(wild.rows), f"{'up to ' * bool(wild.rows[1:])}{rough(wild.largest)}"
-            said = f"{row_list(wild.rows)} {agree(n, 'is', 'are')} missed wildly, by {size}"
-            if wild.verdict == "better":
-                said = f"{count(n)} wild {agree(n, 'miss', 'misses')} of {size} {agree(n, 'is', 'are')} gone"
-            return (
-                said
-                if change.loss.verdict == change.verdict
-                else f"{said}; {_drift(change.loss, False)}"
-            )
+        case "wild" if change.wild:
+            is_told = change.loss.verdict == change.verdict
+            return _wild(change.wild) + ("" if is_told else f"; {_drift(change.loss, False)}")
         case "group":
             return f"{where(_leading_group(change))}, {_moved(_leading_group(change))}"
         case "intervals":
@@ -142,23 +123,50 @@ def _clause(reason: Reason, change: ModelChange) -> str:
             return ("on leave-one-out errors, " if change.left_out else "") + _drift(change.loss)
 
 
+def _fault(reason: Reason, p: Pairing) -> str:
+    """What is wrong with the test set itself."""
+    place = f", {places.where(p.missing_where, {})}" if p.missing_where else ""
+    if reason == "revised":
+        how = "moved towards the new prediction" if p.by else "equals the prediction"
+        return f"in {counted(p.flattered, 'row')} the actual {how}"
+    if reason == "lost" and p.by:
+        rows, has = counted(p.lost, "row"), agree(p.lost, "has", "have")
+        return f"{rows} that the baseline predicted {has} no prediction{place}"
+    if reason == "lost":
+        now = f"{count(p.lost)} of {counted(p.lost + p.new_rows, 'row')}"
+        before = f"{count(p.old_unpredicted)} of {count(p.old_unpredicted + p.old_rows)}"
+        return f"{now} have no prediction, against {before} before"
+    if p.by:
+        rows, are = counted(p.dropped, "row"), agree(p.dropped, "is", "are")
+        return f"{rows} that the baseline scored {are} missing{place}"
+    return f"most rows are gone, leaving {count(p.new_rows)} of {count(p.old_rows)}"
+
+
+def _wild(wild: WildRows) -> str:
+    n = len(wild.rows)
+    size, are = agree(n, "", "up to ") + rough(wild.largest), agree(n, "is", "are")
+    if wild.verdict == "worse":
+        return f"{row_list(wild.rows)} {are} missed wildly, by {size}"
+    return f"{count(n)} wild {agree(n, 'miss', 'misses')} of {size} {are} gone"
+
+
 def _totals(ratio: float | None, again: bool = False) -> str:
     if ratio is None:
         return "it predicted nothing at all" if again else "it predicts nothing at all"
-    return (
-        f"they were {times(ratio)} them"
-        if again
-        else f"the actuals total {times(ratio)} the predictions"
-    )
+    if again:
+        return f"they were {times(ratio)} them"
+    return f"the actuals total {times(ratio)} the predictions"
 
 
 def bound(change: BoundChange) -> str:
     name = f"the {claim(change.kind, change.level)}"
     if change.new is None:
         return f"{name} is no longer in the file"
+    is_interval = change.kind == "interval"
+    holds, score = ("holds", "interval score") if is_interval else ("lies above", "pinball loss")
     return (
-        f"{name} {'holds' if change.kind == 'interval' else 'lies above'} {percent(change.new_coverage)} of the actuals against "
-        f"{percent(change.old_coverage)} before, and its {'score' if change.kind == 'interval' else 'pinball loss'} {_went(change.old, change.new)}"
+        f"{name} {holds} {percent(change.new_coverage)} of the actuals against "
+        f"{percent(change.old_coverage)} before, and its {score} {_went(change.old, change.new)}"
     )
 
 
@@ -197,29 +205,36 @@ def _drift(metric: MetricChange, excuse: bool = True) -> str:
 
 
 def pairing(change: ModelChange) -> str:
-    p, keys = change.pairing, [short(key) for key in change.pairing.keys]
-    if not p.by:
-        said = [
-            f"The two files do not hold the same test rows, so they are compared unpaired: {counted(p.new_rows, 'row')} "
-            f"against the baseline's {count(p.old_rows)}. That shows only larger changes.",
-            "The new actuals vary clearly less, so these rows may simply be easier." * p.easier,
-        ]
-    elif not p.new_rows:
+    p = change.pairing
+    if p.by and not p.new_rows:
         return "No row has a prediction in both."
-    else:
-        by = {"id": keys, "position": ["position"], "values": ["the actual value", *keys]}[p.by]
-        said = [
-            f"{counted(p.new_rows, 'row')} paired by {listed(by)}.",
-            f"{counted(p.added, 'more row')} with no baseline prediction {agree(p.added, 'is', 'are')} not compared."
-            * bool(p.added),
-            f"The actual value changed in {counted(p.revised, 'row')}; both models are held to the new one."
-            * bool(p.revised),
-        ]
-    return sentence(
-        *said,
-        "A fit to these very rows is judged by its leave-one-out errors." * change.left_out,
-        "Neighbouring rows move together, which the intervals allow for." * change.correlated,
+    said = list(_paired(p) if p.by else _unpaired(p))
+    if change.left_out:
+        said.append("A fit to these very rows is judged by its leave-one-out errors.")
+    if change.correlated:
+        said.append("Neighbouring rows move together, which the intervals allow for.")
+    return sentence(*said)
+
+
+def _paired(p: Pairing) -> Iterator[str]:
+    basis = {"position": ["position"], "values": ["the actual value"]}.get(p.by or "", [])
+    yield f"{counted(p.new_rows, 'row')} paired by {listed([*basis, *map(short, p.keys)])}."
+    if p.added:
+        rows, are = counted(p.added, "more row"), agree(p.added, "is", "are")
+        yield f"{rows} with no baseline prediction {are} not compared."
+    if p.revised:
+        rows = counted(p.revised, "row")
+        yield f"The actual value changed in {rows}; both models are held to the new one."
+
+
+def _unpaired(p: Pairing) -> Iterator[str]:
+    yield (
+        "The two files do not hold the same test rows, so they are compared unpaired: "
+        f"{counted(p.new_rows, 'row')} against the baseline's {count(p.old_rows)}. "
+        "That shows only larger changes."
     )
+    if p.easier:
+        yield "The new actuals vary clearly less, so these rows may simply be easier."
 
 
 def unmatched(comparison: Comparison) -> str:
@@ -238,9 +253,8 @@ def finding_remark(entry: FindingChange) -> str:
         "baseline": ", no longer reported, but not clearly smaller",
         "candidate": ", not reported for the baseline, but not clearly smaller there",
     }
-    return findings.kind(entry.finding) + remarks.get(entry.reported_for, "") * (
-        entry.status == "unchanged"
-    )
+    remark = remarks.get(entry.reported_for, "") if entry.status == "unchanged" else ""
+    return findings.kind(entry.finding) + remark
 
 
 def contrast(change: ModelChange) -> str:
@@ -264,7 +278,8 @@ def contrast(change: ModelChange) -> str:
         said = f"The same predictions as {rival}."
     else:
         same = "No clear difference from" if change.tested else "Too few rows to tell it from"
-        said = f"{_OPENINGS[change.verdict] if first else same} {rival}: {against(change.loss, change.loss.name)}."
+        opening = _OPENINGS[change.verdict] if first else same
+        said = f"{opening} {rival}: {against(change.loss, change.loss.name)}."
     if change.verdict == "worse" and change.gains:
         said += f" But it does better {where(change.gains[0])}."
     return said
@@ -276,11 +291,10 @@ def winner(ranking: Ranking) -> str:
     lowest = f"{short(best.name)} has the lowest {loss}, {number(ranking.losses[0])}"
     if ranking.demoted:
         lowest += ", among those that get the total about right"
-    tie = (
-        f", but {listed(close, limit=3)} {agree(len(close), 'is', 'are')} not clearly worse"
-        * bool(close)
-    )
-    return f"Of {len(ranking.models)} models, {lowest}{tie}."
+    if close:
+        names = listed(close, limit=3)
+        lowest += f", but {names} {agree(len(close), 'is', 'are')} not clearly worse"
+    return f"Of {len(ranking.models)} models, {lowest}."
 
 
 def overview(rankings: tuple[Ranking, ...], models: int, targets: int) -> str:
@@ -292,7 +306,5 @@ def overview(rankings: tuple[Ranking, ...], models: int, targets: int) -> str:
 def gaps(ranking: Ranking) -> str:
     pairs = zip(ranking.models, ranking.gaps, strict=True)
     lacking = [f"{short(model.name)} lacks {counted(gap, 'row')}" for model, gap in pairs if gap]
-    return (
-        f"Ranked on the {counted(ranking.shared_rows, 'row')} that they share: {listed(lacking, limit=3)}."
-        * bool(lacking)
-    )
+    shared = counted(ranking.shared_rows, "row")
+    return f"Ranked on the {shared} that they share: {listed(lacking, limit=3)}." if lacking else ""

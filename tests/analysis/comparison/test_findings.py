@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from residlab.analysis.comparison import compare_tables
+from residlab.analysis.comparison.compare import compare_tables
 from residlab.analysis.model import analyse_model
+from residlab.options import Options
 from residlab.teaching.simulate import simulate
 from tests.comparisons import compare, world
 from tests.tables import read_table
@@ -29,11 +30,11 @@ def test_a_flaw_that_comes_and_goes(pattern):
 def test_a_finding_that_only_crossed_a_threshold_is_neither_new_nor_gone(pattern):
     table = read_table(simulate(pattern, np.random.default_rng(1), 1500, 2).table)
     seen = analyse_model(table, table.models[0])
-    unseen = replace(seen, patterns=replace(seen.patterns, findings=()))
+    unseen = replace(seen, findings=())
     for new, old in ((seen, unseen), (unseen, seen)):
-        comparison = compare_tables(table, table, [new], [old])
+        comparison = compare_tables(table, table, [new], [old], Options())
         assert statuses(comparison.changes[0]) == [("unchanged", pattern)]
-        assert comparison.new_findings == ()
+        assert comparison.changes[0].new_findings == ()
 
 
 def test_a_flaw_that_moves_to_another_group_is_new():
@@ -50,5 +51,5 @@ def test_a_flaw_that_triples_counts_as_new():
     slight, gross = (w.model(shift=size * (w.rows.depot == "Ash")) for size in (1, 3))
     change = compare(slight, gross)
     assert statuses(change) == [("stronger", "drift")]
-    assert change.new_findings == change.new.patterns.findings
+    assert change.new_findings == change.new.findings
     assert statuses(compare(gross, slight)) == [("weaker", "drift")]

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from residlab.analysis.comparison.dependence import Dependence
 
 from residlab import metrics
-from residlab.analysis.comparison.overall import COMPARED, compare_metrics
-from residlab.analysis.comparison.sides import Sides
+from residlab.analysis.comparison.compared_rows import ComparedRows
+from residlab.analysis.comparison.overall import compare_metrics
 from residlab.table import Predictions
 from tests.comparisons import compare, world
 
@@ -19,17 +18,18 @@ def changes(rng, rows, paired):
         Predictions(actual, best + rng.normal(shift, error, rows))
         for (best, actual), shift, error in ((first, 0, 1), (first if paired else test_set(), 1, 2))
     )
-    return compare_metrics(Sides(old, new, paired), Dependence(), Dependence())
+    return compare_metrics(ComparedRows(old, new, paired), 0.015)[0]
 
 
 @pytest.mark.parametrize("paired", [True, False])
 def test_each_interval_holds_the_true_change_95_times_in_100(paired):
     rng = np.random.default_rng(0)
-    truth = np.array([metric.change for metric in changes(rng, 400_000, paired)])
+    whole = changes(rng, 400_000, paired)
+    names, truth = [m.name for m in whole], np.array([m.change for m in whole])
     ends = np.array([[(m.low, m.high) for m in changes(rng, 400, paired)] for _ in range(400)])
     covered = ((ends[..., 0] <= truth) & (truth <= ends[..., 1])).mean(axis=0)
-    assert dict(zip(COMPARED, covered, strict=True)) == pytest.approx(
-        dict.fromkeys(COMPARED, 0.95), abs=0.035
+    assert dict(zip(names, covered, strict=True)) == pytest.approx(
+        dict.fromkeys(names, 0.95), abs=0.035
     )
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
 from residlab.analysis.fit.sample import LEAST_AMOUNT
+from residlab.analysis.lazy import lazy
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.stats.arrays import TINY, glance, in_units, typical_size
 from residlab.analysis.stats.dependence import Inflation, Neighbours
@@ -20,6 +21,7 @@ from residlab.table import Floats, Mask, Predictions, Roles
 # Misses that differ by less than this share of the target's size differ by arithmetic alone.
 ARITHMETIC = 1e-13
 NEARLY_ALL = 0.8
+Values = TypeVar("Values", Floats, Mask)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Difference:
 
 
 @dataclass(frozen=True, eq=False)
-class Sides:
+class ComparedRows:
     """When paired, the two sides hold the same rows, with the same actuals and features.
 
     Tests run over units: a pair of rows when paired, and otherwise the old rows, then the new.
@@ -44,11 +46,11 @@ class Sides:
     new: Predictions
     paired: bool
 
-    @cached_property
+    @lazy
     def scores(self) -> tuple[Scores, Scores]:
         return Scores.of(self.old), Scores.of(self.new)
 
-    @cached_property
+    @lazy
     def units(self) -> Predictions:
         old, new = self.old, self.new
         if self.paired:
@@ -81,37 +83,37 @@ class Sides:
             return new
         return old if share < 1 - NEARLY_ALL or (is_amount and not new.any()) else old / 2 + new / 2
 
-    def of_sides(self, values: Floats | Mask) -> tuple[Floats, Floats]:
+    def of_sides(self, values: Values) -> tuple[Values, Values]:
         """A value for each unit, as one for each row of each side."""
         split = len(self.old)
-        return (values, values) if self.paired else (values[:split], values[split:])  # type: ignore[return-value]
+        return (values, values) if self.paired else (values[:split], values[split:])
 
-    @cached_property
-    def on_own_scales(self) -> Sides:
+    @lazy
+    def on_own_scales(self) -> ComparedRows:
         """With each series of a back-test on one scale of its own, for both models."""
         scales = series_scales(self.units) if self.units.roles.is_backtest else None
         if scales is None:
             return self
         old, new = map(rescaled, (self.old, self.new), self.of_sides(scales))
-        scaled = Sides(old, new, self.paired)
+        scaled = ComparedRows(old, new, self.paired)
         vars(scaled)["neighbours"] = self.neighbours
         return scaled
 
-    @cached_property
+    @lazy
     def neighbours(self) -> tuple[Neighbours, Neighbours]:
         new = Neighbours(self.new)
         return new if self.paired else Neighbours(self.old), new
 
-    @cached_property
+    @lazy
     def unit(self) -> float:
         return max(typical_size(scores.residual) for scores in self.scores)
 
-    @cached_property
+    @lazy
     def resolution(self) -> float:
         """The smallest change of a miss that is real."""
         return ARITHMETIC * typical_size(self.new.actual)
 
-    @cached_property
+    @lazy
     def losses(self) -> tuple[Floats, Floats]:
         """By the objective, with residuals in multiples of `unit`."""
         floor = LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
@@ -130,7 +132,7 @@ class Sides:
         masks = (None, None) if inside is None else self.of_sides(inside)
         return [
             _shares(s.weights, m, len(s.actual)) for s, m in zip(self.scores, masks, strict=True)
-        ]  # type: ignore[arg-type]
+        ]
 
     def means(self, old: Floats, new: Floats, inside: Mask | None = None) -> tuple[float, float]:
         before, after = self._weights(inside)
@@ -140,6 +142,7 @@ class Sides:
         """Of the sides' mean values, in these units or else in all."""
         weights = self._weights(inside)
         means = [float(w @ v) for w, v in zip(weights, (old, new), strict=True)]
+        parts: list[tuple[Floats, float, Floats, Neighbours]]
         if self.paired:
             parts = [(new - old, means[1] - means[0], weights[1], self.neighbours[1])]
         else:
@@ -151,7 +154,7 @@ class Sides:
             inflation = neighbours.measure(influence).inflation()
             variance += float(influence @ influence) * inflation.factor * rows / max(rows - 1, 1e-9)
             freedom = min(freedom, rows - 1, inflation.freedom)
-        return Difference(*means, math.sqrt(variance), freedom, inflation)
+        return Difference(means[0], means[1], math.sqrt(variance), freedom, inflation)
 
 
 def _shares(weights: Floats | None, inside: Mask | None, rows: int) -> Floats:

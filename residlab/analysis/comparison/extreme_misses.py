@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.policy import ALPHA
 from residlab.analysis.comparison.results import WildRows
-from residlab.analysis.comparison.sides import Sides
 from residlab.analysis.stats.arrays import glance, in_units
 from residlab.table import Floats
 
@@ -18,7 +18,7 @@ GAP = 2.0
 APART = 8.0  # and this many times their own model's typical miss.
 
 
-def find_wild_rows(sides: Sides, tolerance: float) -> WildRows | None:
+def find_wild_rows(sides: ComparedRows, tolerance: float) -> WildRows | None:
     """Sets the largest moves in one direction against the largest in the other.
 
     If both share a power-law tail of index a, then k of them exceed R times the other side's
