@@ -29,5 +29,5 @@ def test_the_example_notebook_finds_the_curve_and_fixes_it(tmp_path, monkeypatch
     assert "better" in "".join(fixed["text"]).lower()
     assert "plain noise" in "".join(fixed["text"])
     assert base64.b64decode(slide["data"]["image/png"]).startswith(b"\x89PNG")
-    assert "Row 18 steers the fit" in "".join(steered["text"])
+    assert "Fitted again without row 18" in "".join(steered["text"])
     assert "".join(influence["data"]["text/plain"]).splitlines()[2].startswith("18 ")

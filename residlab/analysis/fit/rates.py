@@ -17,6 +17,7 @@ from residlab.analysis.slices.effects import Region
 from residlab.analysis.slices.score import Score
 from residlab.analysis.slices.search import Alphas, Found, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean, quantile
+from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.stats.distributions import binomial_log_tail, normal_quantile
 from residlab.table import Floats, Mask
 
@@ -90,7 +91,7 @@ def rate_flaws(
                 break
         else:
             break
-    level = events.claimed and _level(account, events, weights, fit, tests)
+    level = events.claimed and _level(account, events, weights, fit, streaks, tests)
     return [level, *flaws] if level else flaws
 
 
@@ -110,7 +111,7 @@ def _size(found: Found, events: Events, weights: Floats, claimed: float) -> Size
 
 
 def _level(
-    account: Account, events: Events, weights: Floats, fit: Floats, tests: int
+    account: Account, events: Events, weights: Floats, fit: Floats, streaks: Dependence, tests: int
 ) -> Flaw | None:
     """Off overall, and in nearly all rows, whatever the effects add."""
     assert events.claimed is not None
@@ -123,7 +124,7 @@ def _level(
     left = (events.possibly - centred - mean(events.possibly, weights)) * weights
     inflation = account.sample.neighbours.measure(left).inflation()
     if inflation.factor == 1:  # few events hardly show their dependence
-        inflation = account.dependence.inherited()
+        inflation = streaks.inherited()
     rows = weights.sum() ** 2 / (weights @ weights) / inflation.factor
     log_p = binomial_log_tail(rate, claimed, rows, inflation.freedom) + math.log(tests)
     size = Size("level", abs(events.scale(rate) - events.scale(claimed)))
