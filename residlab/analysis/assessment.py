@@ -15,7 +15,7 @@ from residlab.analysis.checks.inspection import NEGLIGIBLE_GAIN
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.metrics.summary import Metrics
 from residlab.analysis.stats.arrays import glance
-from residlab.table import Predictions
+from residlab.table import Column, Predictions
 
 Standing = Literal["worse", "worse_in_rmse", "no_better", "little_better", "better"]
 Lean = Literal["dust", "none", "chance", "slight", "plain"]
@@ -82,7 +82,7 @@ def assess(m: Metrics, findings: Sequence[Finding], predictions: Predictions) ->
             excuse = "curve"
 
     ratio = m.get("rmse_to_mae") or 0.0
-    weighty = [f for f in findings if not _is_trifling(f)]
+    weighty = [f for f in findings if not _is_trifling(f, predictions.roles.series)]
     return Assessment(
         standing=_standing(m) if aims_at_mean else "better",
         lean=lean,
@@ -108,9 +108,9 @@ def _standing(m: Metrics) -> Standing:
     return "little_better" if r2 < LITTLE_BETTER[0] and rae > LITTLE_BETTER[1] else "better"
 
 
-def _is_trifling(finding: Finding) -> bool:
-    """A handful of rows, whose correction buys nothing."""
-    is_small = (
-        isinstance(finding, Located) and finding.row_count < SMALL_GROUP and finding.share < 1
-    )
+def _is_trifling(finding: Finding, series: Column | None) -> bool:
+    """A handful of rows, whose correction buys nothing. A whole series is no handful."""
+    if not isinstance(finding, Located) or (series and finding.columns == (series.name,)):
+        return False
+    is_small = finding.row_count < SMALL_GROUP and finding.share < 1
     return is_small and finding.gain is not None and finding.gain < NEGLIGIBLE_GAIN

@@ -158,7 +158,8 @@ def _unrelated(actual: Floats, predicted: Floats) -> Notice | None:
     """Predictions that vary as a real model's do, and have nothing to do with the actuals."""
     related = correlation(actual, predicted)
     is_chance = abs(related) < max(0.05, 2.5 / math.sqrt(len(actual)))
-    varies = predicted.std() > actual.std() / 3
+    # With less spread than twice the correlation, they would beat the mean.
+    varies = predicted.std() > actual.std() * max(1 / 3, 2 * related)
     return (
         Notice("unrelated", related)
         if is_chance and varies and len(actual) >= FEWEST_ROWS

@@ -74,7 +74,9 @@ def mean_flaws(account: Account) -> list[Flaw]:
     weights, reaches = account.noise.weights, _reaches(account)
     kept: list[Term] = []
     for term in sorted(account.terms, key=lambda t: -rms(t.fit - mean(t.fit, weights), weights)):
-        is_repeat = any(same_cause(term.effect, other.effect) for other in kept)
+        is_repeat = any(
+            same_cause(term.effect, other.effect) or _same_rows(term, other) for other in kept
+        )
         if not is_repeat and _matters(account, term, reaches[term]):
             kept.append(term)
     flaws = [Flaw(t.effect, t.form, t.relative, t.log_p, t.size, reaches[t]) for t in kept]
@@ -98,7 +100,9 @@ def _reaches(account: Account) -> dict[Term, float]:
 
     def reach(term: Term) -> float:
         columns = {axis.along.column for axis in term.effect.axes} - {None}
-        others = [t for t in account.terms if not columns & {a.along.column for a in t.effect.axes}]
+        others = [t for t in account.terms if t is not term]
+        if len(term.effect.axes) == 1:  # where two columns meet says little of either
+            others = [t for t in others if not columns & {a.along.column for a in t.effect.axes}]
         return max(1 - best / max(error(others), TINY), 0) if columns else 0.0
 
     best = error(account.terms)
@@ -108,6 +112,12 @@ def _reaches(account: Account) -> dict[Term, float]:
 def same_cause(effect: Effect, larger: Effect) -> bool:
     own, others = ({axis.subject for axis in e.axes} for e in (effect, larger))
     return own <= others or (len(own) == 2 and own - others == {(None, "prediction")})
+
+
+def _same_rows(term: Term, other: Term) -> bool:
+    """As where one column recodes another."""
+    are_shifts = term.form in SHIFTS and other.form in SHIFTS
+    return are_shifts and abs(correlation(term.fit, other.fit)) > SAME_LINE
 
 
 def _follows_the_prediction(account: Account, term: Term) -> bool:
@@ -221,6 +231,8 @@ def _is_factor(account: Account) -> bool:
     by_offset, by_factor = explained(np.ones(len(amount))), explained(amount)
     by_line = by_offset + explained(amount - mean(amount, weights))
     margin = FACTOR_MARGIN * noise.inflation
+    # Series of different sizes share a factor far more often than a multiple of their usual miss.
+    is_expected = sample.has_many_series and sample.has_ratios
     # Predictions that centre on zero make any tilt a factor, and it is better told as a tilt.
     is_off_centre = abs(mean(amount, sample.importance)) > OFF_CENTRE * rms(
         amount, sample.importance
@@ -229,6 +241,6 @@ def _is_factor(account: Account) -> bool:
     return (
         is_off_centre
         and is_sensible
-        and by_factor > by_offset + margin
+        and by_factor > by_offset + (-margin if is_expected else margin)
         and by_line - by_factor - margin <= min(MOST_UNEXPLAINED * by_line, MOST_LEFT**2 * rows)
     )

@@ -109,9 +109,20 @@ class Gains:
         level: Floats = np.zeros(len(self.weights))
         found = []
         for flaw in flaws:
-            found.append(self._cross_fitted(self._corrector(flaw, level)))
+            found.append(self._cross_fitted(self._corrector(flaw, level), self._folds_for(flaw)))
             level = found[-1] if flaw.effect is None else level
         return found
+
+    def _folds_for(self, flaw: Flaw) -> Ints:
+        """A series that is known to be off, and has one window, can only teach itself."""
+        roles = self.sample.rows.roles
+        columns = {axis.along.column for axis in flaw.effect.axes} if flaw.effect else set()
+        if not (roles.series and roles.time and roles.cutoff) or roles.series.name not in columns:
+            return self.folds
+        if np.ptp(np.nan_to_num(roles.cutoff.values)):
+            return self.folds
+        moments, codes = np.unique(np.nan_to_num(roles.time.values), return_inverse=True)
+        return codes * FOLDS // len(moments)
 
     def together(self, corrections: Sequence[Floats]) -> Floats:
         """The best blend, since the flaws may overlap."""
@@ -154,8 +165,8 @@ class Gains:
 
         return correction
 
-    def _cross_fitted(self, correction: Callable[[Floats], Floats]) -> Floats:
+    def _cross_fitted(self, correction: Callable[[Floats], Floats], folds: Ints) -> Floats:
         result = np.zeros(len(self.weights))
-        for held_out in (self.folds == fold for fold in range(FOLDS)):
+        for held_out in (folds == fold for fold in range(FOLDS)):
             result[held_out] = correction(self.weights * ~held_out)[held_out]
         return result

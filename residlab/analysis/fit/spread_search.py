@@ -22,6 +22,7 @@ ALPHAS = Alphas({"line": 0.0035, "bend": 0.002, "range": 0.0002}, columns=0.0003
 # Widest SD over narrowest. Real noise differs a little along most columns, so they need more.
 LEAST_RATIO, LEAST_COLUMN_RATIO = 1.45, 1.7
 MOST_COLUMNS = 2
+LEAST_NARROW_SHARE = 0.05  # of the rows: a few that are unusually precise harm no interval
 RESOLVED = 5  # times the least SD: a narrower spread is the error of our own fit
 FEWEST_ROWS_FOR_COLUMNS = 60
 MIDDLE = (0.3, 0.7)  # sizes are measured from the mean of this part, so that skew adds nothing
@@ -115,4 +116,5 @@ def _widths(found: Found, squares: Floats, weights: Floats) -> Floats:
     assert fit is not None
     low, high = (fit.min(), fit.max()) if found.form != "groups" else quantile(fit, [0.15, 0.85])
     sides = (fit > low).astype(np.intp) + (fit >= high)
-    return np.sqrt(mean_by(sides, squares, weights))[sum_by(sides, weights) > 0]
+    least = np.array([LEAST_NARROW_SHARE * weights.sum(), 0, 0])
+    return np.sqrt(mean_by(sides, squares, weights, 3))[sum_by(sides, weights, 3) > least]

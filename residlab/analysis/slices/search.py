@@ -202,18 +202,22 @@ class SliceSearch:
         dependence = self.neighbours.measure(
             noise, 0 if isinstance(effect, Levels) else candidate.df
         )
-        inflation = self._inflation(dependence, contrast, noise)
         if candidate.form == "groups" and dependence.links:
-            # Dependence inflates a few directions most, and those few then count (Satterthwaite).
             usual = self._inflation(dependence, any_contrast(effect.axes[0].codes) * root, noise)
-            share = min(usual.factor / inflation.factor, 1)
+            inflation = max(dependence.inflation(contrast), usual, key=lambda each: each.factor)
+            # Dependence inflates a few directions most, and those few then count (Satterthwaite).
+            share = usual.factor / inflation.factor
             tested_as = replace(candidate, df=math.ceil(candidate.df * share))
+        else:
+            inflation = self._inflation(dependence, contrast, noise)
         statistic, freedom = candidate.statistic / uneven, inflation.freedom
         if inflation.factor > 1:  # which divides Wald's statistic, and not the likelihood ratio
             statistic = score.wald(statistic) / inflation.factor
             freedom = min(freedom, score.freedom)
         if any(axis.along.is_time for axis in effect.axes):
             statistic = min(statistic, self._against_memory(score.values * root, noise, dependence))
+        if candidate.form == "groups":
+            statistic = min(statistic, self._against_straying(candidate, score, noise))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
         log_p = self._log_p(tested_as, statistic, freedom)
         if score.streaks is not None:
@@ -252,6 +256,15 @@ class SliceSearch:
             without, with_it = (link.clustering.innovations(v) for v in (before, after))
             statistics.append(link.clusters * math.log(max(without / max(with_it, TINY), 1)))
         return min(statistics)
+
+    def _against_straying(self, candidate: Candidate, score: Score, after: Floats) -> float:
+        """The same for series: in its only window, one that strays looks off throughout."""
+        windows = self.neighbours.windows
+        if windows is None or candidate.effect.axes[0].along.column != windows.series:
+            return math.inf
+        before = windows.innovations(score.values * np.sqrt(score.weights))
+        explained = 1 - windows.innovations(after) / max(before, TINY)
+        return score.statistic(explained * score.sum_of_squares, candidate.df) / JUMPS_DISCOUNT
 
 
 def slices_of(found: Found) -> list[Slice]:

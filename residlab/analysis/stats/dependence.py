@@ -25,7 +25,7 @@ from residlab.analysis.stats.arrays import (
     standardised,
     sum_by,
 )
-from residlab.table import Column, Floats, Ints, Predictions, Rows
+from residlab.table import Column, Floats, Ints, Mask, Predictions, Rows
 
 EVIDENT = 2.5  # standard errors, before dependence is believed
 FEWEST_CLUSTERS = 6
@@ -147,6 +147,31 @@ class Dependence:
         return self.rows / max((link.inflation(None) for link in self.links), default=1.0)
 
 
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Each series' forecasts from one cutoff, whose errors start afresh and then build up."""
+
+    series: str
+    chain: Ints
+    follows: Mask  # the row before it in the chain is of the same window
+
+    @classmethod
+    def of(cls, rows: Predictions) -> Windows | None:
+        series, time, cutoff = rows.roles.series, rows.roles.time, rows.roles.cutoff
+        if series is None or time is None or len(rows) > MOST_CHAINED_ROWS:
+            return None
+        keys = [column.values for column in (cutoff, series) if column]
+        chain = np.lexsort([time.values, *keys])
+        follows = np.logical_and.reduce([key[chain[1:]] == key[chain[:-1]] for key in keys])
+        return cls(series.name, chain, follows)
+
+    def innovations(self, values: Floats) -> float:
+        """The sum of squares that is left once each row is predicted from the one before."""
+        values = values[self.chain]
+        before = values[:-1] * self.follows
+        return float(values @ values - max(values[1:] @ before, 0) ** 2 / (before @ before + TINY))
+
+
 class Neighbours:
     """The ways in which some rows may depend on each other."""
 
@@ -157,6 +182,7 @@ class Neighbours:
         # Sorting after predicting makes neighbours alike, and tells nothing of the rows.
         self.sorted_by_outcome = any(map(is_sorted, (head.actual, residual, np.abs(residual))))
         self.in_own_order = not (self.sorted_by_outcome or is_sorted(head.predicted))
+        self.windows = Windows.of(rows)
         self.clusterings = [*_in_time(rows), *_copies(head)]
         if not self.sorted_by_outcome and not rows.roles.is_backtest:
             self.clusterings.append(Clustering(None, slice(len(head))))
@@ -166,7 +192,7 @@ class Neighbours:
     def ignored(self) -> Neighbours:
         """For a question about these very rows, which chance does not enter."""
         alone = copy(self)
-        alone.clusterings = []
+        alone.clusterings, alone.windows = [], None
         return alone
 
     def measure(self, values: Floats | Callable[[Rows], Floats], fitted: int = 0) -> Dependence:

@@ -205,7 +205,9 @@ class Observer:
         named = named[np.argsort(-off[named], kind="stable")]
         others = np.setdiff1d(held, named)
         others = others[np.argsort(-rows[others], kind="stable")]
-        shown = [*named[: GROUPS_SHOWN - min(len(others), OTHERS_SHOWN)], *others][:GROUPS_SHOWN]
+        ends = named[[values[named].argmax(), values[named].argmin()]]  # so that both sides show
+        leading = [*dict.fromkeys([*ends, *named])][: GROUPS_SHOWN - min(len(others), OTHERS_SHOWN)]
+        shown = [*leading, *others][:GROUPS_SHOWN]
         counts = np.zeros(axis.size)
         for part in self.account.chunks():
             counts += sum_by(axis.encode(part), None, axis.size)
