@@ -12,15 +12,21 @@ from numpy.random import Generator
 from residlab.teaching.simulate import BENDS, FANS, LAYOUTS, NOISES, Case, Simulation, ranks
 
 Family = Callable[[Generator, int], Case]
-FAMILIES: dict[str, tuple[Family, int]] = {}  # each with the fewest rows at which it can be seen
 
 
-def family(fewest: int = 0) -> Callable[[Family], Family]:
-    def register(make: Family) -> Family:
-        FAMILIES[make.__name__] = make, fewest
-        return make
+class Families(dict[str, tuple[Family, int]]):
+    """By name, each with the fewest rows at which it can be seen."""
 
-    return register
+    def register(self, fewest: int = 0) -> Callable[[Family], Family]:
+        def add(make: Family) -> Family:
+            self[make.__name__] = make, fewest
+            return make
+
+        return add
+
+
+FAMILIES = Families()
+family = FAMILIES.register
 
 
 def start(rng: Generator, n: int, layout: str = "", noise: str = "") -> Simulation:
@@ -48,6 +54,12 @@ def with_dates(rng: Generator, n: int) -> tuple[Simulation, np.ndarray]:
     model, elapsed = start(rng, n), np.sort(rng.random(n))
     model.features["date"] = pd.Timestamp("2026-01-01") + pd.to_timedelta(elapsed * 400 // 1, "D")
     return model, elapsed
+
+
+def autoregression(rng: Generator, n: int, correlation: float) -> np.ndarray:
+    """Noise with an SD of 1, in which each value has this correlation with the next."""
+    echo = correlation ** np.arange(80)
+    return np.convolve(rng.normal(size=n + 79), echo / np.sqrt(echo @ echo), "valid")
 
 
 def finish(model: Simulation) -> Case:
@@ -141,11 +153,15 @@ def healthy_weighted(rng: Generator, n: int) -> Case:
     return finish(model)
 
 
+@family(25)
+def healthy_steady_in_time(rng: Generator, n: int) -> Case:
+    return finish(with_dates(rng, n)[0])
+
+
 @family(100)
 def healthy_correlated_in_time(rng: Generator, n: int) -> Case:
     model, _ = with_dates(rng, n)
-    echo = rng.uniform(0.5, 0.9) ** np.arange(60)
-    model.noise = np.convolve(rng.normal(size=n + 59), echo / np.sqrt(echo @ echo), "valid")
+    model.noise = autoregression(rng, n, rng.uniform(0.5, 0.9))
     model.x = (np.sin(np.arange(n) / n * rng.uniform(3, 40)) + 1 + rng.random(n)) / 3
     return finish(model)
 

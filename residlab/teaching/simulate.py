@@ -76,8 +76,10 @@ class Case:
     table: pd.DataFrame
     patterns: set[str] = field(default_factory=set)
     columns: set[str] = field(default_factory=set)
-    rows: set[int] = field(default_factory=set)  # outliers, counted from 1
+    rows: set[int] = field(default_factory=set)  # outlying or influential, counted from 1
     correction: Floats | None = None  # the true mean residual
+    options: dict[str, str] = field(default_factory=dict)  # to diagnose it with
+    optional: set[str] = field(default_factory=set)  # patterns and columns that follow from it
 
 
 class Simulation:

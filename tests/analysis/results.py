@@ -39,9 +39,3 @@ def measured(actual, predicted, day=None):
     rows = Predictions(np.array(actual, float), np.array(predicted, float), roles=roles)
     scores = Scores.of(rows)
     return measure(scores, Neighbours(rows), np.argsort(-np.abs(scores.residual))[:500], None)
-
-
-def autoregression(rng, rows, correlation):
-    """Noise with an SD of 1, in which each value has this correlation with the next."""
-    echo = correlation ** np.arange(80)
-    return np.convolve(rng.normal(size=rows + 79), echo / np.sqrt(echo @ echo), "valid")

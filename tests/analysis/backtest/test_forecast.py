@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.families import autoregression
 from residlab import diagnose
-from tests.analysis.results import autoregression
 
 START, STEPS, PAST = pd.Timestamp("2020-01-01"), 6, 30
 

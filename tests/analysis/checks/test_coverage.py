@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks.families import autoregression
 from residlab import metrics
-from tests.analysis.results import autoregression, frame_of, read
+from tests.analysis.results import frame_of, read
 
 
 def banded(rng, rows=3_000, level=80, sd=1.0, claimed=1.0, **columns):

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.analysis.results import autoregression, codes, frame_of, read
+from benchmarks.families import autoregression
+from tests.analysis.results import codes, frame_of, read
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
 
-from tests.analysis.results import autoregression, frame_of, has_headroom, read
+from benchmarks.families import autoregression
+from tests.analysis.results import frame_of, has_headroom, read
 
 NOTHING = 0.02
 

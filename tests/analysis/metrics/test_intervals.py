@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.analysis.results import autoregression, measured
+from benchmarks.families import autoregression
+from tests.analysis.results import measured
 
 NOISES = {
     "normal": lambda rng, rows: rng.normal(size=rows),

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.families import autoregression
 from residlab.analysis.stats.dependence import Neighbours
 from residlab.table import Column, Predictions, Roles
 from residlab.teaching.simulate import Simulation
-from tests.analysis.results import autoregression, read
+from tests.analysis.results import read
 
 
 def test_copies_of_rows_are_no_evidence(rng):
