@@ -91,16 +91,16 @@ class Card:
     kind: ClassVar = "card"
     anchor: str
     colour: str
-    number: str
     pattern: str
-    confidence: str
     title: str
     detail: str
     advice: str
-    gain: str
-    terms: str
     figure: Figure
     help: str
+    number: str = ""
+    confidence: str = ""
+    gain: str = ""
+    terms: str = ""
     code: str = ""
     code_title: str = ""
 

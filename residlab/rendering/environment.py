@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -14,13 +15,14 @@ from jinja2 import (
     select_autoescape,
 )
 from jinja2.bccache import Bucket
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from residlab.rendering import escaping, numbers
 from residlab.rendering.figures.palette import DARK, LIGHT
 from residlab.rendering.figures.plot import Plot
 from residlab.rendering.figures.svg import draw_marks
 
+_LONG_NAME = re.compile(r"\S{20,}")
 _FILTERS = (
     numbers.count,
     numbers.counted,
@@ -65,12 +67,18 @@ def environment() -> Environment:
     with suppress(OSError, RuntimeError):  # no private temporary folder is to be had
         jinja.bytecode_cache = _CompiledTemplates(pattern="residlab-%s.cache")
     jinja.filters.update({function.__name__: function for function in _FILTERS})
+    jinja.filters.update(breakable=breakable)
     jinja.globals.update(figure=figure, palettes={"light": LIGHT, "dark": DARK})
     return jinja
 
 
 def render(template: str, /, **context: Any) -> str:
     return environment().get_template(template).render(context)
+
+
+def breakable(text: str) -> Markup:
+    """Text in which a long name wraps between its words, not within one."""
+    return Markup(_LONG_NAME.sub(lambda name: name[0].replace("_", "_<wbr>"), escape(text)))
 
 
 def figure(plot: Plot) -> Markup:

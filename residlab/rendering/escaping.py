@@ -79,7 +79,9 @@ def without_isolates(text: str) -> str:
 
 def width(text: str) -> int:
     """In columns: Chinese and Japanese characters take two."""
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+    return sum(
+        2 if east_asian_width(character) in "WF" else 1 for character in without_isolates(text)
+    )
 
 
 def markdown(text: object) -> str:

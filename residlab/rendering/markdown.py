@@ -8,7 +8,18 @@ from collections.abc import Iterator, Sequence
 from residlab.analysis.comparison.results import ModelChange
 from residlab.analysis.diagnosis import Diagnosis
 from residlab.analysis.model import ModelResult
-from residlab.rendering.blocks import Block, Card, Cell, Facts, Grid, Group, Text, present, small
+from residlab.rendering.blocks import (
+    Block,
+    Card,
+    Cell,
+    Facts,
+    Grid,
+    Group,
+    Mark,
+    Text,
+    present,
+    small,
+)
 from residlab.rendering.environment import render
 from residlab.rendering.escaping import markdown, short
 from residlab.rendering.mermaid import chart
@@ -127,14 +138,14 @@ def _block(block: Block) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    marks = (
-        f"**{markdown(m.text)}**" if m.colour in ("good", "bad") else markdown(m.text)
-        for m in cell.marks
-    )
+    def pill(mark: Mark) -> str:
+        style = "**{}**" if mark.colour in ("good", "bad") else "({})" if cell.text else "{}"
+        return style.format(markdown(mark.text))
+
     is_list = all(mark.colour and mark.link for mark in cell.marks)
     parts = [
         markdown(cell.text),
-        (", " if is_list else " ").join(marks),
+        (", " if is_list else " ").join(map(pill, cell.marks)),
         cell.aside and f"<sub>{markdown(cell.aside)}</sub>",
     ]
     return " ".join(filter(None, parts))
@@ -150,7 +161,7 @@ def _grid(grid: Grid) -> str:
 
 def _card(card: Card) -> str:
     kind = ", ".join(filter(None, [card.pattern.capitalize(), card.confidence.partition(":")[0]]))
-    buys = markdown(", ".join(filter(None, [card.gain, card.terms])).removesuffix("."))
+    buys = markdown(f"{card.gain} ({card.terms})" if card.terms else card.gain)
     fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", card.code)])))
     code = f"{fence}python\n{card.code}\n{fence}" if 0 < len(card.code) <= MOST_CODE else ""
     parts = [

@@ -9,7 +9,15 @@ from residlab.analysis.diagnosis import Diagnosis
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import number, sentence
-from residlab.rendering.phrases import comparison, findings, metrics, notes, notices, verdict
+from residlab.rendering.phrases import (
+    comparison,
+    findings,
+    influence,
+    metrics,
+    notes,
+    notices,
+    verdict,
+)
 from residlab.table import Note
 
 
@@ -41,7 +49,7 @@ def _model(model: ModelResult, named: bool) -> Iterator[str]:
         gain, kind = findings.gain(finding, model), f"{finding.pattern}, {finding.confidence}"
         yield f"  {place}. {findings.title(finding, model)} ({kind})" + (gain and f": {gain}")
     if model.influence and model.influence.rows:
-        yield f"  {notices.influence(model.influence, model)}"
+        yield f"  {influence.refit(model.influence, model)}"
     scores = [
         f"{metrics.name(m)} {metrics.of(m, model)}" for m in metrics.headline(model) if m != "medae"
     ]

@@ -270,3 +270,13 @@ def test_a_notebook_without_frames_still_shows_the_verdict_its_numbers_and_its_p
     assert str(report).splitlines()[0] in said
     assert f"RMSE {report.metrics.rmse.item():.2f}" in said
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [630]
+
+
+def test_a_phone_shows_every_tick_and_every_cell_of_the_worst_rows_whole(open_page):
+    frame = flawed("pair")
+    frame[["actual", "predicted"]] *= 200_000
+    page = open_page(render_html(diagnose(frame, show=["date", "income"])), 320)
+    cut = """() => [...document.querySelectorAll(".scroll, .y-ticks span")]
+        .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.textContent)"""
+    assert "M</span>" in page.content()
+    assert page.evaluate(cut) == []

@@ -119,7 +119,7 @@ def row_axis(names: Sequence[str], figures: Sequence[str], title: str) -> Axis:
     """An upright axis of named rows: the first is on top, at 0, the next at −1."""
     pairs = zip(distinct(names, _ROW_NAME), figures, strict=True)
     ticks = tuple((-float(i), f"{name} ({figure})") for i, (name, figure) in enumerate(pairs))
-    return Axis(0.4 - len(ticks), 0.6, title, ticks)
+    return Axis(0.4 - len(ticks), 0.6, title, ticks, grid=True)
 
 
 def predicted_title(model: ModelResult) -> str:

@@ -25,6 +25,7 @@ from residlab.rendering.numbers import count, sentence, signed
 from residlab.rendering.phrases import findings, places
 
 _MOST_OUTLIERS = 8
+_ROUNDING = 1e-6  # of an axis: the mean of equal values may differ from them by so much
 _TITLES = {
     "ratio": "Actual / predicted",
     "sd": "SD of the residuals",
@@ -87,7 +88,8 @@ def _profile(
     has_rows = len(profile.points_x) > 0
     across = np.r_[profile.x, span_of(profile.points_x) if has_rows else ()]
     # The line goes no further than what is drawn to hold it up.
-    shown = (profile.line_x >= min(across)) & (profile.line_x <= max(across))
+    slack = np.ptp(across) * _ROUNDING
+    shown = (profile.line_x >= min(across) - slack) & (profile.line_x <= max(across) + slack)
     up = np.r_[low, high, profile.line_y[shown], span_of(profile.points_y) if has_rows else ()]
     title = _title(profile.along, model)
     if profile.along.role == "date":

@@ -8,6 +8,7 @@ from residlab.rendering.numbers import agree, count, sentence
 from residlab.rendering.phrases import metrics
 from residlab.rendering.phrases.findings import phrases
 
+OWN_SCALE = "Each series is judged on its own scale, so that the largest do not decide alone."
 SET_ASIDE = {
     "constant": "the same in every row",
     "unique": "a different label in nearly every row",
@@ -40,10 +41,18 @@ def reason(check: Outcome, model: ModelResult) -> str:
     )
 
 
+def missed_season(model: ModelResult) -> int | None:
+    """The number of periods after which a forecast's misses repeat, if they do."""
+    lags = model.forecast and model.forecast.autocorrelation
+    return lags.season if lags and lags.has_season else None
+
+
 def outcome(check: Outcome, model: ModelResult) -> str:
     if check.status == "not_checked":
         return sentence(f"{reason(check, model)}.")
     fine, excuse = phrases(check.pattern).FINE, model.assessment.excuse
+    if check.pattern == "drift" and (season := missed_season(model)):
+        return f"{fine} But the misses repeat every {season} periods: see their autocorrelation."
     if check.pattern == "drift" and excuse:
         return f"{fine} The bias of {metrics.of('bias', model)} {_EXCUSES[excuse]}."
     if check.pattern == "coverage" and not (model.quantiles or any(b.level for b in model.bands)):
@@ -72,8 +81,7 @@ def basis(model: ModelResult) -> str:
         "Windows overlap, so patterns other than those of the horizon were sought in the "
         f"{count(model.rows_searched)} forecasts of shortest horizon."
     )
-    scale = "Each series is judged on its own scale, so that the largest do not decide alone."
     return sentence(
-        scale if model.views.scaled else "",
+        OWN_SCALE if model.views.scaled else "",
         overlap if model.rows_searched < model.rows_used else "",
     )

@@ -109,9 +109,9 @@ def detail(f: Drift, model: ModelResult) -> str:
     if f.shape == "offset":
         return sentence(said, "No single range or group accounts for that.")
     if f.factor_elsewhere is not None:
-        return sentence(
-            said, f"Elsewhere the actuals are {times(f.factor_elsewhere)} the predictions."
-        )
+        rest = f"the actuals are {times(f.factor_elsewhere)} the predictions"
+        agrees = times(f.factor_elsewhere) == times(1)
+        return sentence(said, f"Elsewhere {'the totals agree' if agrees else rest}.")
     if f.elsewhere is None:
         return said
     return sentence(
@@ -152,6 +152,11 @@ def advice(f: Drift, model: ModelResult) -> str:
             scale,
             "Then find the cause: growth or inflation since training, other units, or a "
             "logarithm that was undone without a correction.",
+        )
+    if f.shape == "offset" and model.objective.quantile not in (None, 0.5):
+        return (
+            "Check that the model was trained with the pinball loss at this level. If it was, "
+            "shift its predictions by that quantile of the residuals of held-out rows."
         )
     if f.shape == "offset":
         return (

@@ -44,12 +44,8 @@ def _predicate(f: Fan, model: ModelResult) -> str:
     if f.shape in ("grows", "shrinks"):
         rises = "over time" if f.along.is_time else f"as {places.name(f.along)} rises"
         return f"grow {places.across(f.along)}" if f.shape == "grows" else f"shrink {rises}"
-    middle = (
-        "at middling predictions"
-        if f.along.role == "prediction"
-        else f"in the middle of {places.name(f.along)}"
-    )
-    return f"are {'smallest' if f.shape == 'pinches' else 'largest'} {middle}"
+    size, place = ("smallest", f.narrowest) if f.shape == "pinches" else ("largest", f.widest)
+    return f"are {size} {places.near(place.x, f.along, model)}"
 
 
 def title(f: Fan, model: ModelResult) -> str:
@@ -95,8 +91,9 @@ def advice(f: Fan, model: ModelResult) -> str:
             f"Quote intervals whose width depends on {places.name(f.along)}, and find out why some "
             "rows are harder: they may be measured less well, or need a feature of their own.",
         )
-    counts = "If these are counts, --objective poisson expects them to fan out."
-    is_expected = model.views.is_count and f.shape == "grows" and not model.objective.power
+    counts = "If these are counts or rates, report with --objective poisson, which expects a fan."
+    may_count = model.views.is_count or model.assessment.is_sparse
+    is_expected = may_count and f.shape == "grows" and not model.objective.power
     remedy = _REMEDIES[f.remedy].format(short(model.actual))
     return sentence(harm, remedy, counts if is_expected and f.remedy == "weights" else "")
 

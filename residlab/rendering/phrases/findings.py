@@ -10,10 +10,11 @@ from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.drift import Drift
 from residlab.analysis.checks.inspection import NEGLIGIBLE_GAIN
 from residlab.analysis.checks.outliers import Outliers
+from residlab.analysis.comparison.overall import SCALED
 from residlab.analysis.model import ModelResult
 from residlab.analysis.slices.slice import CYCLES
 from residlab.rendering.escaping import short
-from residlab.rendering.numbers import agree, number, percent
+from residlab.rendering.numbers import agree, count, number, percent
 from residlab.rendering.phrases import metrics
 from residlab.rendering.phrases.places import Clause
 
@@ -47,7 +48,17 @@ def title(finding: Finding, model: ModelResult) -> str:
 
 def detail(finding: Finding, model: ModelResult) -> str:
     """Where the finding lies and how large it is."""
-    return phrases(finding.pattern).detail(finding, model)
+    said = phrases(finding.pattern).detail(finding, model)
+    if _is_of_shortest_horizon(finding, model):
+        said += f" That is among the {count(model.rows_searched)} forecasts of shortest horizon."
+    return said
+
+
+def _is_of_shortest_horizon(finding: Finding, model: ModelResult) -> bool:
+    """Where windows overlap, only coverage and the horizon itself are judged on every row."""
+    if not isinstance(finding, Located) or finding.pattern == "coverage":
+        return False
+    return model.rows_searched < model.rows_used and finding.along.role != "horizon"
 
 
 def advice(finding: Finding, model: ModelResult) -> str:
@@ -68,7 +79,9 @@ def kind(finding: Finding) -> str:
 def tag(finding: Finding) -> str:
     """Its kind and what it lies along, in a word or three."""
     along = finding.along.role if isinstance(finding, Located) else ""
-    names = [along] if along in CYCLES else [short(name, _TAG_NAME) for name in finding.columns]
+    names = [short(name, _TAG_NAME) for name in finding.columns]
+    if along in (*CYCLES, "date") and not names[1:]:
+        names = ["time" if along == "date" else along]
     return ": ".join(filter(None, [kind(finding), " × ".join(names)]))
 
 
@@ -79,7 +92,7 @@ def gain(finding: Finding, model: ModelResult) -> str:
     loss = "rmse" if isinstance(finding, Outliers) else model.objective.loss
     name, value = metrics.name(loss), model.metrics.get(loss)
     if isinstance(finding, Located) and not model.is_searched_as_it_is:
-        value = None
+        name, value = metrics.name(SCALED + loss) if model.views.scaled else name, None
     if finding.gain < NEGLIGIBLE_GAIN:
         is_hidden = model.assessment.outliers_dominate and not isinstance(finding, Outliers)
         return f"{name} barely changes" + (" while the outliers dominate it" if is_hidden else "")
@@ -110,10 +123,8 @@ def terms(finding: Finding, model: ModelResult) -> str:
 
 
 def _basis(finding: Finding, model: ModelResult) -> str:
-    is_of_all = isinstance(finding, Located) and finding.along.role == "horizon"
-    is_short = model.rows_searched < model.rows_used and not is_of_all
     parts = [
-        "at the shortest horizon" if is_short else "",
+        "at the shortest horizon" if _is_of_shortest_horizon(finding, model) else "",
         "on each series' own scale" if model.views.scaled else "",
     ]
     return " and ".join(filter(None, parts)) or "over all horizons"

@@ -1,10 +1,9 @@
-"""What the report says of each notice, and of influential rows."""
+"""What the report says of each notice."""
 
 from __future__ import annotations
 
 import math
 
-from residlab.analysis.checks.influence import Influence
 from residlab.analysis.checks.notices import Notice
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short
@@ -21,8 +20,6 @@ from residlab.rendering.numbers import (
     score,
     times,
 )
-from residlab.rendering.phrases.metrics import apart
-from residlab.rendering.phrases.outliers import row_list
 from residlab.rendering.phrases.places import part_labels
 
 _TITLES = {
@@ -61,11 +58,23 @@ def shown(model: ModelResult) -> list[Notice]:
 
 
 def title(notice: Notice, model: ModelResult) -> str:
+    if notice.code == "no_better_than_naive" and (rival := _benchmark(model)):
+        return f"No better than {rival}"
+    if notice.code == "concentrated" and notice.count == 1:
+        return "One row holds most of the squared error"
     return _TITLES[notice.code]
+
+
+def _benchmark(model: ModelResult) -> str:
+    """The name of the file's own naive forecast, if the model is held to that."""
+    skill = model.forecast and model.forecast.skill
+    return short(skill.benchmark) if skill and skill.benchmark else ""
 
 
 def remark(notice: Notice) -> str | None:
     """For a verdict that has no finding to tell, and must not say that all is noise."""
+    if notice.code == "concentrated" and notice.count == 1:
+        return "one row holds most of the squared error"
     return _REMARKS.get(notice.code)
 
 
@@ -142,11 +151,7 @@ def detail(notice: Notice, model: ModelResult) -> str:
             )
         case "no_better_than_naive":
             skill = model.forecast and model.forecast.skill
-            rival = (
-                short(skill.benchmark)
-                if skill and skill.benchmark
-                else "repeating the last known value"
-            )
+            rival = _benchmark(model) or "repeating the last known value"
             echo = " It only echoes that value, which looks good on a plot and foretells nothing."
             return f"Its RMSE is {times(value)} that of {rival}." + (
                 echo if not skill or (skill.echoes and not skill.benchmark) else ""
@@ -192,19 +197,3 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 f"In {counted(rows, 'row')}, a lower bound or quantile lies above a higher one. "
                 "Sort each row's quantiles, or check which column is which."
             )
-
-
-def steering(influence: Influence) -> str:
-    rows = influence.rows
-    return f"{row_list(rows)} {agree(len(rows), 'steers', 'steer')} the fit"
-
-
-def influence(found: Influence, model: ModelResult) -> str:
-    """The rows that steer a fit, and what it is without them."""
-    if found.sets_the_fit:
-        return f"Without {row_list(found.rows)}, a coefficient could not be estimated at all."
-    said = f"Fitted again without {row_list(found.rows)}, other predictions move by up to "
-    said += rough(found.largest_move)
-    if found.r2_without is not None and "r2" in model.metrics.values:
-        said += f", and R² is {apart('r2', found.r2_without, 'instead of', model.metrics['r2'])}"
-    return f"{said}."

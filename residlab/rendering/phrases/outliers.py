@@ -33,11 +33,15 @@ def row_list(numbers: Sequence[int]) -> str:
     return f"{agree(len(numbers), 'row', 'rows')} {listed(shown, limit=5)}"
 
 
+def steers(f: Outliers, model: ModelResult) -> bool:
+    """Whether these are also the influential rows of a fit."""
+    return model.influence is not None and set(model.influence.rows) == set(f.rows)
+
+
 def title(f: Outliers, model: ModelResult) -> str:
-    return (
-        agree(len(f.rows), f"Row {f.rows[0]} lies", f"{count(len(f.rows))} rows lie")
-        + " far from the rest"
-    )
+    n = len(f.rows)
+    said = agree(n, f"Row {f.rows[0]} lies", f"{count(n)} rows lie") + " far from the rest"
+    return f"{said}, and {agree(n, 'steers', 'steer')} the fit" if steers(f, model) else said
 
 
 def clause(f: Outliers, model: ModelResult) -> Clause:
@@ -45,6 +49,8 @@ def clause(f: Outliers, model: ModelResult) -> Clause:
     share = (
         f" ({percent(f.squared_error_share)} of the squared error)" if f.weight == "heavy" else ""
     )
+    if steers(f, model):
+        share += f", which {agree(len(f.rows), 'steers', 'steer')} the fit"
     return Clause("it", f"is far off on {rows}{share}")
 
 
@@ -94,6 +100,12 @@ def _suspect(suspect: Suspect, f: Outliers, model: ModelResult) -> str:
 
 def advice(f: Outliers, model: ModelResult) -> str:
     causes, n = {suspect.cause for suspect in f.suspects}, len(f.rows)
+    if f.wild_predictions and not causes and model.influence:
+        return (
+            f"Check the predictors of {agree(n, 'this row', 'these rows')} against the source. If "
+            "they are right, ask whether one model should cover so wide a range: a logarithm "
+            "often tames a far predictor. Report the fit with and without."
+        )
     if f.wild_predictions and not causes:
         return (
             f"{agree(n, 'In this row', 'In these rows')} the actual is ordinary and the prediction "
@@ -105,7 +117,7 @@ def advice(f: Outliers, model: ModelResult) -> str:
         f"Open {agree(n, 'this row', 'these rows')} and compare with the source.",
         *(remedies or ["If you find a typo or a wrong unit, correct it there."]),
         "If a value is real, keep it: the model lacks whatever explains it. A robust loss such "
-        "as Huber's stops such rows from steering the fit.",
+        "as Huber's limits the pull of such rows.",
     )
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ _SUBJECTS = {
     "month": "the month",
 }
 _ALMOST_RIGHT = 0.05  # of the other end's miss, which is as many digits as a sentence gives
+_MOST_LABELS = 4
+_STAND_IN = re.compile(r"the value in row ([\d,]+)")  # what reading shows for a private label
 MISSING = "(missing)"
 
 
@@ -135,7 +138,8 @@ def _when(condition: Condition, extents: Extents) -> str | None:
     if role in CYCLES and condition.values:
         places = sorted(map(int, condition.values))
         if role == "hour":
-            return f"between {listed(_hours(places), 'or')}"
+            hours = (f"{start:02}:00 and {end:02}:59" for start, end in _stretches(places))
+            return f"between {listed(hours, 'or')}"
         days = listed(level(str(place), along) for place in places)
         return f"{'on' if role == 'weekday' else 'in'} {days}"
     if role not in ("date", "row_order") or not condition.is_range:
@@ -148,11 +152,27 @@ def _when(condition: Condition, extents: Extents) -> str | None:
     return f"since {low}" if low else f"up to {'row ' if role == 'row_order' else ''}{high}"
 
 
-def _hours(hours: list[int]) -> Iterator[str]:
-    """Each unbroken stretch."""
-    starts = (hour for hour in hours if hour - 1 not in hours)
-    ends = (hour for hour in hours if hour + 1 not in hours)
-    return (f"{start:02}:00 and {end:02}:59" for start, end in zip(starts, ends, strict=True))
+def _stretches(values: Collection[float]) -> list[tuple[float, float]]:
+    """The first and last of each run of values that rise by one."""
+    starts, ends = (sorted(v for v in values if v + step not in values) for step in (-1, 1))
+    return list(zip(starts, ends, strict=True))
+
+
+def _labels(condition: Condition) -> str:
+    """Furthest off first; but numbers in order, if that lets all of them be named."""
+    along, levels = condition.along, condition.levels
+    if along.role != "category" and all(float(v).is_integer() for v in condition.values):
+        runs: list[str] = []
+        for ends in _stretches(set(condition.values)):
+            labels = list(dict.fromkeys(map(along.label, ends)))
+            runs += [" to ".join(labels)] if ends[1] - ends[0] > 1 else labels
+        if len(runs) <= _MOST_LABELS + 1:
+            return listed(runs, "or")
+    rows = [found[1] for label in levels if (found := _STAND_IN.fullmatch(label))]
+    if len(rows) == len(levels) > 1:
+        numbers = (row.replace(",", "") for row in rows)
+        return f"the value in row {listed(numbers, 'or', _MOST_LABELS, 'other rows')}"
+    return listed(map(short, levels), "or", _MOST_LABELS, "other values")
 
 
 def _ends(condition: Condition, extents: Extents) -> list[str]:
@@ -162,8 +182,9 @@ def _ends(condition: Condition, extents: Extents) -> list[str]:
 
 def _predicate(condition: Condition, extents: Extents) -> str:
     if condition.values or condition.missing:
-        labels = listed(map(short, condition.levels), "or", 4, "other values")
-        return " or ".join(filter(None, [labels, "missing" if condition.missing else ""]))
+        return " or ".join(
+            filter(None, [_labels(condition), "missing" if condition.missing else ""])
+        )
     low, high = _ends(condition, extents)
     if low and high:
         return low if low == high else f"between {low} and {high}"

@@ -15,10 +15,9 @@ from residlab.rendering.numbers import (
     percent,
     rough,
     sentence,
-    times,
     versus,
 )
-from residlab.rendering.phrases import checks, metrics, notices
+from residlab.rendering.phrases import checks, influence, metrics, notices
 from residlab.rendering.phrases.findings import phrases
 from residlab.rendering.phrases.places import part_labels
 from residlab.rendering.units import unit
@@ -66,9 +65,11 @@ def _size(model: ModelResult) -> str:
             "of the actuals"
         )
     elif judged.is_sparse and "ratio" in m.values:
-        said = f"the actuals, mostly zeros, total {times(m['ratio'])} the predictions"
+        said = f"most actuals are zero, and their total is {versus(m['ratio'])} the predicted one"
+    elif judged.is_sparse and m.undefined.get("ratio") == "nothing_predicted":
+        return "Predicts nothing in total, which looks accurate only because most actuals are zero."
     elif model.views.scaled and "wape" in m.values:
-        said = f"off by {percent(m['wape'])} of the actuals' total"
+        said = f"off by {percent(m['wape'])} on average (WAPE)"
     elif not m["medae"]:
         said = f"exact on most rows but off by {rough(m['mae'])}{units} on average"
     if held_out := held_out_rows(model):
@@ -106,8 +107,17 @@ def _clauses(findings: Sequence[Finding], model: ModelResult) -> str:
         if "the actuals" in subjects:  # after which "it" would point at nothing
             subject = "the model" if subject == "it" else subject.replace("its ", "the ", 1)
         subjects.setdefault(subject, []).append(predicate)
-    parts = [f"{subject} {', and '.join(predicates)}" for subject, predicates in subjects.items()]
+    parts = [f"{subject} {_joined(predicates)}" for subject, predicates in subjects.items()]
     return ("; " if len(parts) < len(findings) or parts[2:] else ", and ").join(parts)
+
+
+def _joined(predicates: Sequence[str]) -> str:
+    """A verb that they all begin with is said once."""
+    first, *others = predicates
+    verb = first.split()[0] + " "
+    if all(other.startswith(verb) for other in others):
+        others = [other.removeprefix(verb) for other in others]
+    return ", and ".join([first, *others])
 
 
 def patterns(model: ModelResult) -> str:
@@ -123,7 +133,12 @@ def patterns(model: ModelResult) -> str:
     unchecked = [check for check in model.checks if check.status == "not_checked"]
     reasons = {check.reason for check in unchecked}
     if model.influence and model.influence.rows:
-        return sentence(f"{notices.steering(model.influence)}.")
+        return f"{influence.title(model.influence)}."
+    if "correlated" in reasons and told:
+        return (
+            "Its misses run in long streaks, which hide most patterns, but there are signs that "
+            f"{_clauses(told[:1], model)}."
+        )
     if "correlated" in reasons:
         return "Its misses run in such long streaks that no other pattern can be told from chance."
     if told:
@@ -157,9 +172,9 @@ def _caveat(model: ModelResult) -> str:
 
 
 def _no_findings(model: ModelResult) -> str:
-    judged, lags = model.assessment, model.forecast and model.forecast.autocorrelation
-    if lags and lags.has_season:
-        return f"Its misses repeat every {lags.season} periods, so it lacks a season."
+    judged = model.assessment
+    if season := checks.missed_season(model):
+        return f"Its misses repeat every {season} periods, so it lacks a season."
     if remark := next(filter(None, (notices.remark(notice) for notice in model.notices)), None):
         return f"No single pattern was found, but {remark}{_caveat(model)}."
     if judged.has_few_rows:
@@ -191,7 +206,7 @@ def headroom(model: ModelResult) -> str:
     loss = model.objective.loss
     error = "error" if loss == "rmse" else metrics.name(loss, inside=True)
     error += " at the shortest horizon" if model.rows_searched < model.rows_used else ""
-    source = "with these columns" if model.screened.usable else "by recalibrating the predictions"
+    source = "with these columns" if model.screened.usable else "by a correction"
     said = f"About {percent(room.gain)} of the {error} can be removed {source}"
     if not room.by_findings:
         return f"{said}."

@@ -61,7 +61,7 @@ def bands(model: ModelResult) -> Group | None:
             "scores",
         ),
         Grid(["Quantile", "Actuals below", "Pinball loss"], "n##", quantiles, "scores"),
-        small("Under each share is the range that chance allows, 95 times in 100."),
+        small("The small figures are the range that chance allows, 95 times in 100."),
         small(_NO_LEVEL if any(each.level is None for each in model.bands) else ""),
         how_to_read(_HOW_TO_READ),
     )

@@ -39,6 +39,7 @@ _GLOSSES = {
     "wape": "miss ÷ actuals",
     "mase": "miss ÷ one-step change",
     "deviance": "the model's loss",
+    "pinball": "the model's loss",
 }
 _RESIDUAL_PLOT = (
     "Each dot is a row. Above the zero line the model guessed too low, and below it too high. A "
@@ -128,14 +129,14 @@ def finding_cards(model: ModelResult, anchor: str) -> Group:
     cards = [_card(finding, i, model, anchor) for i, finding in enumerate(model.findings, 1)]
     several = sum(bool(card.gain) for card in cards) > 1
     remarks = sentence(
-        checks.basis(model) if cards else "",
+        checks.OWN_SCALE if cards and model.views.scaled else "",
         "Each gain is estimated on its own, so they do not add up." if several else "",
     )
     title, rest = "What is wrong, and what to try", verdict.rest_of_headroom(model)
     if any(notice.is_mix_up for notice in model.notices):
         title, rest = "If the two columns are right as they stand", ""
     gain = box(Text(rest), title=f"What {'else ' if cards else ''}there is to gain")
-    return section(title, *cards, influence.card(model, anchor), gain, small(remarks))
+    return section(title, *influence.with_card(cards, model, anchor), gain, small(remarks))
 
 
 def _figures(model: ModelResult) -> tuple[list[Block], list[Block]]:
@@ -148,7 +149,10 @@ def _figures(model: ModelResult) -> tuple[list[Block], list[Block]]:
     timeline = calibration = None
     if views.timeline:
         draw = partial(closer_look.timeline_plot, views.timeline, views.scaled)
-        timeline = Figure(draw, "Residuals over time", "A steady model stays level, around zero.")
+        # The median lies off zero where most actuals are zero, and for a model of a quantile.
+        is_centred = not is_sparse and model.objective.quantile in (None, 0.5)
+        caption = f"A steady model stays level{', around zero' if is_centred else ''}."
+        timeline = Figure(draw, "Residuals over time", caption)
     if views.calibration and (is_sparse or not views.scaled):
         draw = partial(closer_look.calibration_plot, model, views.calibration)
         calibration = Figure(draw, "Calibration", "Totals that are right lie on the diagonal.")

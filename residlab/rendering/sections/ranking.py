@@ -67,6 +67,9 @@ def table(diagnosis: Diagnosis, most: int | None = None) -> Group:
         "Scaled errors put each series on its own scale, so that the largest do not decide alone."
         if any(m.views.scaled for m in models)
         else "",
+        "MAE and MASE reward guessing zero where most actuals are zero, so they do not rank."
+        if models[0].assessment.is_sparse
+        else "",
         "A fit to these very rows is ranked by its leave-one-out errors."
         if any(m.influence is not None for m in models)
         else "",

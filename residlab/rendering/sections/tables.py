@@ -18,7 +18,7 @@ from residlab.rendering.phrases.places import part_labels
 
 MOST_SHOWN, WORST_SHOWN, FOLDS_SHOWN = 12, 8, 20
 _DUST = 0.001  # of the MAE: a bias beyond its last digit
-_INTERVALS = "Under each score is its 95% interval."
+_INTERVALS = "The small figures are 95% intervals."
 _WORST, _BEST = Mark("worst", "bad"), Mark("best", "good")
 
 

@@ -1,17 +1,22 @@
+import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
+import residlab
 from residlab.rendering.numbers import number, times
 from residlab.rendering.phrases import findings
 from residlab.rendering.phrases.verdict import verdict
 from tests.rendering.cases import (
     FLAWS,
+    backtest,
     claims,
     diagnose,
     diagnosis_of,
     flawed,
     found_in,
+    healthy,
 )
 
 
@@ -71,3 +76,31 @@ def test_a_transform_comes_with_its_way_back():
     advice = findings.advice(model.findings[0], model)
     assert "harms intervals, not the predictions" in advice
     assert "on the way back" in advice and "power" not in advice
+
+
+def test_a_fan_of_rates_is_sent_to_the_poisson_objective():
+    model = diagnose(residlab.load_sample("claims")).models[0]
+    (fan,) = (f for f in model.findings if f.pattern == "fan")
+    assert "--objective poisson" in findings.advice(fan, model)
+
+
+def test_a_pinch_is_placed_where_the_misses_are_smallest():
+    frame = healthy()
+    frame["actual"] += (frame.actual - frame.predicted) * abs(frame.predicted - 45) / 4
+    model = diagnose(frame).models[0]
+    title = findings.title(model.findings[0], model)
+    assert re.fullmatch(r"Misses are smallest at predictions near 4[2-8](\.\d)?", title)
+
+
+def test_a_gain_across_series_is_called_scaled():
+    model = diagnose(backtest()).models[0]
+    assert findings.gain(model.findings[0], model).startswith("Scaled RMSE about")
+
+
+def test_a_card_says_when_its_figures_are_of_the_shortest_horizon():
+    first = backtest(series=1, windows=20)
+    first["Model"] -= 6 * (first.ds.dt.month == 7)
+    windows = [first.assign(cutoff=first.ds - pd.DateOffset(months=h)) for h in (1, 2, 3)]
+    model = diagnose(pd.concat(windows, ignore_index=True)).models[0]
+    said = findings.detail(model.findings[0], model)
+    assert "in July (10 rows" in said and said.endswith("the 120 forecasts of shortest horizon.")

@@ -6,6 +6,10 @@ from residlab.rendering.phrases import places
 from residlab.table import Column
 
 LABELS = Along.of("category", Column("k", "category", np.arange(8), [*"abcdefg", "NA"]))
+HOURS = Along.of("number", Column("hr", "number", np.arange(24)))
+PRIVATE = Along.of(
+    "category", Column("id", "category", np.arange(3), stand_in="the value in row {},000".format)
+)
 
 
 @pytest.mark.parametrize(
@@ -21,6 +25,10 @@ LABELS = Along.of("category", Column("k", "category", np.arange(8), [*"abcdefg",
         (Condition(Along("hour", "day"), (17, 8, 7)), "between 07:00 and 08:59 or 17:00 and 17:59"),
         (Condition(LABELS, (7,), missing=True), "where k is NA or missing"),
         (Condition(LABELS, tuple(range(7))), "where k is a, b, c, d or 3 other values"),
+        (Condition(HOURS, (17, 8, 18, 16, 7, 12, 9)), "where hr is 7 to 9, 12 or 16 to 18"),
+        (Condition(HOURS, (18, 17)), "where hr is 17 or 18"),
+        (Condition(HOURS, (12, 2, 4, 6, 8, 10)), "where hr is 12, 2, 4, 6 or 2 other values"),
+        (Condition(PRIVATE, (2, 1)), "where id is the value in row 2000 or 1000"),
         (Condition(Along("number", "n")), "where n is not missing"),
         (Condition(Along("number", "n"), low=0, high=0), "where n is 0"),
     ],

@@ -9,6 +9,7 @@ from residlab.rendering.phrases import checks, findings, notices
 from residlab.rendering.phrases.verdict import headline, rest_of_headroom, verdict
 from tests.rendering.cases import (
     FLAWS,
+    claims,
     diagnose,
     diagnosis_of,
     flawed,
@@ -108,3 +109,33 @@ def test_a_quantile_model_is_judged_by_the_share_below():
     said = verdict(diagnose(frame, objective="quantile:0.9").models[0])
     below = percent((frame.actual <= frame.predicted).mean())
     assert said.startswith(f"Aims at the 90% quantile, and lies above {below} of the actuals.")
+
+
+def test_a_shared_verb_is_said_once():
+    assert verdict(found_in("group", "since")[1]).count("guesses") == 1
+
+
+def test_long_streaks_do_not_hide_a_possible_finding():
+    model = diagnosis_of("offset").models[0]
+    model = replace(
+        model,
+        checks=(Outcome("curve", "not_checked", "correlated"),),
+        assessment=replace(
+            model.assessment, headline=(replace(model.findings[0], confidence="possible"),)
+        ),
+    )
+    assert re.search(r"long streaks.* signs that it guesses 2.0 too low", verdict(model))
+
+
+def test_a_sparse_target_is_judged_by_its_total_and_zero_is_not_praised():
+    frame = claims()
+    above = percent(frame.actual.sum() / frame.predicted.sum() - 1)
+    said = verdict(diagnose(frame).models[0])
+    assert said.startswith(f"Most actuals are zero, and their total is {above} above")
+    assert verdict(model_of(frame.actual, 0)).startswith("Predicts nothing in total")
+
+
+def test_a_drift_in_row_order_is_not_sent_to_recalibration():
+    frame = healthy()
+    said = verdict(model_of(frame.actual + frame.index / 300 - 2.5, frame.predicted))
+    assert "row order" in said and "can be removed" in said and "calibrat" not in said

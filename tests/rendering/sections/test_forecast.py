@@ -17,7 +17,7 @@ def test_series_are_scored_against_naive_and_the_worst_are_drawn():
     diagnosis = diagnose(frame)
     page, miss = render_html(diagnosis), (frame.y - frame.Model)[frame.unique_id == "shop 5"]
     wape = percent((frame.y - frame.Model).abs().sum() / frame.y.sum())
-    assert f"Off by {wape} of the actuals' total, and beats naive on 5 of 6 series." in words(page)
+    assert f"Off by {wape} on average (WAPE), and beats naive on 5 of 6 series." in words(page)
     assert re.search(
         rf"lose to naive .*? shop 5 {number(miss.abs().mean())} \{signed(miss.mean())} ",
         words(page),

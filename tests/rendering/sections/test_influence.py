@@ -40,5 +40,20 @@ def test_a_row_that_steers_gets_a_card_with_the_refit():
     report = residlab.diagnose(fitted(x, y))
     r2 = np.corrcoef(np.delete(x, 6), np.delete(y, 6))[0, 1] ** 2
     for text in (words(report.to_html()), report.to_markdown(), str(report)):
-        assert re.search(rf"Fitted again without row 7, .* R² is {r2:.3f} instead of", text)
-    assert ">row 7</span>" in report.to_html().partition('-influence"')[2]
+        assert re.search(rf"Fitted again without (it|row 7), .* R² (is )?{r2:.3f} instead", text)
+    card = report.to_html().partition("card finding")[2].partition("</section>")[0]
+    assert ">row 7</span>" in card and "Leverage" in card and "Cook" in card
+
+
+def test_an_outlier_that_steers_has_one_card_with_advice_for_a_fit():
+    report = residlab.diagnose(residlab.load_sample("leverage"))
+    page = report.to_html()
+    assert page.count("card finding") == 1
+    assert "far off on row 18, which steers the fit." in str(report)
+    assert "Report the fit with and without" in page and "training range" not in page
+
+
+def test_the_one_row_that_sets_a_slope_has_a_card_though_it_is_no_outlier():
+    x, y = np.r_[np.full(10, 8.0), 19], np.r_[line()[1][:10], 40]
+    said = words(render_html(diagnose(fitted(x, y))))
+    assert "Row 11 steers the fit Its leverage is 1" in said
