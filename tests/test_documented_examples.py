@@ -1,5 +1,7 @@
 """The examples in the pages on the front doors are run as they are written."""
 
+import inspect
+import json
 import os
 import re
 import shlex
@@ -7,11 +9,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import yaml
 
-from residlab import GateFailure
+from residlab import GateFailure, Report, diagnose, load_sample
+from residlab.analysis.checks.notices import Code
 from residlab.cli import main
 from residlab.command.arguments import build_parser
 from tests.tables import predictions
@@ -49,14 +53,46 @@ def project():
         shell(f"git init -q && git add . && {commit} -qm change").check_returncode()
 
 
-@pytest.mark.parametrize("page", ["python.md", "metrics.md"])
+@pytest.mark.parametrize(
+    "page", ["python.md", "metrics.md", "forecasts.md", "patterns/influence.md"]
+)
 def test_python_examples(page):
     exec("\n".join(blocks(page, "python")), {})
 
 
-def test_command_examples():
-    for line in "".join(blocks("command.md", "sh")).splitlines():
+@pytest.mark.parametrize("page", ["command.md", "metrics.md"])
+def test_command_examples(page):
+    for line in "".join(blocks(page, "sh")).splitlines():
         assert main(shlex.split(line)[1:]) == 0, line
+
+
+def test_the_verdict_on_the_page_on_forecasts(capsys):
+    assert main(shlex.split(blocks("forecasts.md", "sh")[0])[1:]) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert printed.startswith(blocks("forecasts.md", "text")[0].strip())
+
+
+@pytest.mark.parametrize("pattern", sorted(page.stem for page in ROOT.glob("docs/patterns/*.md")))
+def test_a_patterns_page_shows_it_and_then_its_fix(pattern):
+    for line in blocks(f"patterns/{pattern}.md", "sh")[0].splitlines():
+        assert main([*shlex.split(line)[1:], "--json", "out.json"]) == 0
+        (model,) = json.loads(Path("out.json").read_bytes())["models"]
+        named = [finding["pattern"] for finding in model["findings"]]
+        named += ["influence"] if model["influence"] and model["influence"]["rows"] else []
+        assert (pattern in named) != line.endswith("-fixed")
+
+
+def names_in(page):
+    return set(re.findall(r"`(?:report\.)?(\w+)", (ROOT / "docs" / page).read_text("utf-8")))
+
+
+def test_every_keyword_attribute_notice_and_metric_is_documented():
+    keywords = list(inspect.signature(diagnose).parameters)[1:]
+    attributes = [name for name in vars(Report) if not name.startswith("_")]
+    data = diagnose(load_sample("healthy")).to_dict()
+    fields = [*data, *data["models"][0]]
+    assert {*keywords, *attributes, *fields, *get_args(Code)} - names_in("python.md") == set()
+    assert set(data["models"][0]["metrics"]) - names_in("metrics.md") == set()
 
 
 @pytest.mark.parametrize("command", ["", "report", "samples", "lesson", "lineup"])
