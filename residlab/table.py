@@ -38,6 +38,7 @@ class Column:
     date_form: str = ""
     # From a label's code to what outputs show instead of it; empty if the label is not private.
     stand_in: Callable[[int], str] | None = None
+    parts: tuple[str, ...] = ()  # the source's columns that tell its values apart, if it is made up
 
     def take(self, rows: Rows) -> Column:
         return replace(self, values=self.values[rows])

@@ -62,6 +62,8 @@ def find_backtest(
     if from_end and not (cutoff or horizon):
         starts = combined([codes, window.values]) if window else codes
     cutoff, horizon = _complete(time, cutoff, horizon, codes, starts)
+    if cutoff and window and starts is not None:
+        cutoff = replace(cutoff, parts=(window.name,))
     return Roles(time=time, series=series, cutoff=cutoff, horizon=horizon), parts
 
 
@@ -151,7 +153,8 @@ def _composite(parts: list[Column]) -> Column | None:
     codes = combined([part.values for part in parts])
     rows = np.unique(codes, return_index=True)[1]
     labels = [" / ".join(part.text(part.values[row]) for part in parts) for row in rows]
-    return Column(" / ".join(part.name for part in parts), "category", codes, labels)
+    made_from = tuple(part.name for part in parts)
+    return Column(" / ".join(made_from), "category", codes, labels, parts=made_from)
 
 
 def _complete(

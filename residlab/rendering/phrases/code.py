@@ -27,11 +27,28 @@ def _parsed(source: Column) -> str:
     return parse_dates(code, source.date_form) if source.kind == "date" else code
 
 
+def _keys(role: str, model: ModelResult) -> list[str]:
+    """The table's own columns that tell a series, or a cutoff, from the others."""
+    source: Column | None = getattr(model.roles, role)
+    if source is None:
+        return []
+    return [column(name) for name in (source.parts if role in model.derived else [source.name])]
+
+
+def _horizon_rank(model: ModelResult) -> str:
+    """1 for the shortest horizon, 2 for the next, however the table writes or implies them."""
+    horizon, time = model.roles.horizon, model.roles.time
+    assert horizon and time
+    if "horizon" not in model.derived:  # zeros in front put "h2" before "h10"
+        return f'{column(horizon.name)}.astype(str).str.zfill(30).rank(method="dense")'
+    window = ", ".join([*_keys("series", model), *_keys("cutoff", model)])
+    grouped = f".groupby([{window}], dropna=False, observed=True)" if window else ""
+    return f'{_parsed(time)}{grouped}.rank(method="dense")'
+
+
 def values(along: Along, model: ModelResult) -> str:
-    roles = model.roles
-    if along.role == "horizon" and "horizon" in model.derived and roles.time and roles.cutoff:
-        window = ", ".join(column(each.name) for each in (roles.series, roles.cutoff) if each)
-        return f'{_parsed(roles.time)}.groupby([{window}]).rank("dense")'
+    if along.role == "horizon":
+        return _horizon_rank(model)
     if along.source is not None:
         return _parsed(along.source) + _CYCLES.get(along.role, "")
     return (
@@ -43,6 +60,8 @@ def values(along: Along, model: ModelResult) -> str:
 
 def grouping(condition: Condition, model: ModelResult) -> str:
     """Groups are split by the column itself, so that its labels' type cannot matter."""
+    if condition.along.source and condition.along.source.parts:
+        return ", ".join(map(column, condition.along.source.parts))
     code = values(condition.along, model)
     if condition.values:
         return code
@@ -63,6 +82,8 @@ def _bound(condition: Condition, end: str, model: ModelResult) -> str:
         return ""
     if condition.along.role == "date":
         return literal(str(np.datetime64(int(x), "s")).replace("T", " ").removesuffix(" 00:00:00"))
+    if condition.along.role == "horizon" and model.forecast and model.forecast.horizons:
+        return str(np.searchsorted(model.forecast.horizons.parts.lows, x) + 1)
     if len(f"{x:.15g}") >= _SHORT_NUMBER:
         step = 10.0 ** (magnitude(model.views.extents.get(condition.along.column) or x) - 4)
         x = (math.floor if end == "low" else math.ceil)(x / step) * step

@@ -16,9 +16,9 @@ HOW_TO_READ = (
 )
 
 
-def title(influence: Influence) -> str:
+def clause(influence: Influence) -> str:
     rows = influence.rows
-    return sentence(f"{row_list(rows)} {agree(len(rows), 'steers', 'steer')} the fit")
+    return f"{row_list(rows)} {agree(len(rows), 'steers', 'steer')} the fit"
 
 
 def pull(influence: Influence) -> str:

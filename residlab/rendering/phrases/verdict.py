@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from residlab.analysis.checks.base import Finding
+from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import (
@@ -17,7 +19,7 @@ from residlab.rendering.numbers import (
     sentence,
     versus,
 )
-from residlab.rendering.phrases import checks, influence, metrics, notices
+from residlab.rendering.phrases import checks, influence, metrics, notices, outliers
 from residlab.rendering.phrases.findings import phrases
 from residlab.rendering.phrases.places import part_labels
 from residlab.rendering.units import unit
@@ -29,6 +31,7 @@ _STANDINGS = {
     "no_better": ", no better than always guessing the mean",
     "little_better": ", little better than always guessing the mean",
 }
+_VERBS = ("guesses ", "are ", "follow a curve ")
 _SHARES = (
     (0.15, "little"),
     (0.29, "a quarter"),
@@ -112,12 +115,12 @@ def _clauses(findings: Sequence[Finding], model: ModelResult) -> str:
 
 
 def _joined(predicates: Sequence[str]) -> str:
-    """A verb that they all begin with is said once."""
-    first, *others = predicates
-    verb = first.split()[0] + " "
-    if all(other.startswith(verb) for other in others):
-        others = [other.removeprefix(verb) for other in others]
-    return ", and ".join([first, *others])
+    """A verb that one shares with the one before is not said again."""
+    said = [predicates[0]]
+    for before, predicate in pairwise(predicates):
+        shared = next((verb for verb in _VERBS if before.startswith(verb)), "")
+        said.append(predicate.removeprefix(shared))
+    return ", and ".join(said)
 
 
 def patterns(model: ModelResult) -> str:
@@ -129,11 +132,11 @@ def patterns(model: ModelResult) -> str:
         more = (
             f" ({counted(len(told) - len(shown), 'more finding')} below)" if shown != told else ""
         )
-        return sentence(f"{_clauses(shown, model)}{more}.")
+        return sentence(f"{_clauses(shown, model)}{_steering(shown, model)}{more}.")
     unchecked = [check for check in model.checks if check.status == "not_checked"]
     reasons = {check.reason for check in unchecked}
     if model.influence and model.influence.rows:
-        return f"{influence.title(model.influence)}."
+        return sentence(f"{influence.clause(model.influence)}.")
     if "correlated" in reasons and told:
         return (
             "Its misses run in long streaks, which hide most patterns, but there are signs that "
@@ -161,6 +164,14 @@ def patterns(model: ModelResult) -> str:
     if model.findings:
         return "No pattern shows in the misses, apart from a small group that costs little."
     return _no_findings(model)
+
+
+def _steering(shown: Sequence[Finding], model: ModelResult) -> str:
+    """Rows that steer a fit may be what causes its findings, so they are always told."""
+    is_told = any(isinstance(f, Outliers) and outliers.steers(f, model) for f in shown)
+    if is_told or not (model.influence and model.influence.rows):
+        return ""
+    return f"; {influence.clause(model.influence)}"
 
 
 def _caveat(model: ModelResult) -> str:

@@ -23,7 +23,7 @@ def with_card(cards: list[Card], model: ModelResult, anchor: str) -> list[Card]:
         anchor=f"{anchor}-influence",
         colour="outliers",
         pattern="influence",
-        title=phrases.title(influence),
+        title=sentence(phrases.clause(influence)),
         detail=sentence(phrases.pull(influence), phrases.refit(influence, model)),
         advice=phrases.advice(influence),
         figure=Figure(partial(leverage_plot, influence)),

@@ -206,6 +206,46 @@ def test_a_bias_by_horizon_is_corrected_without_a_column_for_it():
     assert rmse(after.y, after.corrected) < 0.75
 
 
+def with_horizon(spell):
+    def change(frame):
+        steps = frame.groupby(["unique_id", "cutoff"]).cumcount() + 1
+        return frame.drop(columns="cutoff").assign(horizon=steps.map(spell))
+
+    return change
+
+
+def as_fable(frame):
+    """Two keys name a series, and a number its window."""
+    codes = pd.factorize(frame.unique_id)[0]
+    keys = {
+        "State": np.where(codes < 3, "North", "South"),
+        "Shop": np.array(list("abc"))[codes % 3],
+    }
+    named = {".id": pd.factorize(frame.cutoff)[0] + 1, ".mean": frame.Model, "Month": frame.ds}
+    return pd.DataFrame(keys | named | {"y": frame.y})
+
+
+LAYOUTS = {
+    "cutoffs": lambda frame: frame,
+    "horizons": with_horizon(int),
+    "horizons from 0": with_horizon(lambda step: step - 1),
+    "horizons as labels": with_horizon("h{}".format),
+    "fable": as_fable,
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("fault", ["series", "last horizons"])
+def test_a_backtests_snippet_works_in_any_layout(layout, fault):
+    frame = backtest(windows=20)
+    size, is_halved = 3 ** pd.factorize(frame.unique_id)[0], frame.unique_id == "shop 5"
+    if fault == "last horizons":
+        frame["Model"] = frame.Model * (1 + is_halved) - 3 * size * (frame.index % 6 >= 4)
+    finding, after = follow(LAYOUTS[layout](frame), "drift")
+    assert (finding.along.role == "horizon") == (fault == "last horizons")
+    assert rmse(after.y / size, after.corrected / size) < 0.8
+
+
 def test_outliers_are_found_among_the_held_out_rows():
     frame = flawed("decimal").assign(split=np.resize(["train", "test"], 1500))
     model, test = diagnose(frame).models[0], frame[frame.split == "test"].copy()

@@ -57,3 +57,10 @@ def test_the_one_row_that_sets_a_slope_has_a_card_though_it_is_no_outlier():
     x, y = np.r_[np.full(10, 8.0), 19], np.r_[line()[1][:10], 40]
     said = words(render_html(diagnose(fitted(x, y))))
     assert "Row 11 steers the fit Its leverage is 1" in said
+
+
+def test_the_verdict_tells_of_rows_that_steer_even_beside_another_finding():
+    x, y = line()
+    x[:4], y[:4] = [30, 31, 30.5, 31.5], [9, 10, 11, 10]
+    opening = str(residlab.diagnose(fitted(x, y))).splitlines()[0]
+    assert opening.count("steer the fit") == 1
