@@ -5,8 +5,10 @@ from __future__ import annotations
 from residlab.analysis.checks.coverage import Coverage
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import counted, level_percent, percent, rough, sentence, times
-from residlab.rendering.phrases import code, places
+from residlab.rendering.phrases import places
 from residlab.rendering.phrases.places import Clause
+from residlab.rendering.phrases.snippet_columns import column, groups, ranges
+from residlab.rendering.phrases.snippet_corrections import PREVIEW
 
 FINE = "The intervals and quantiles hold as claimed, and evenly, as far as these rows can tell."
 HOW_TO_READ = (
@@ -96,7 +98,7 @@ def advice(f: Coverage, model: ModelResult) -> str:
 
 
 def snippet(f: Coverage, model: ModelResult) -> list[str]:
-    actual, bounds = code.column(model.actual), [code.column(name) for name in f.bounds]
+    actual, bounds = column(model.actual), [column(name) for name in f.bounds]
     level = f.level or round(f.elsewhere or f.observed, 2)
     if f.kind == "interval" and not f.side:
         return [
@@ -117,14 +119,15 @@ def snippet(f: Coverage, model: ModelResult) -> list[str]:
 
 def _needed(f: Coverage, level: float, model: ModelResult) -> list[str]:
     """The conformal step: the quantile of the scores, in each of the finding's groups."""
-    groups = [code.grouping(condition, model) for condition in f.slice.conditions]
+    keys = groups(f.slice, model)
     if f.shape == "trend":
-        groups = [code.ranges(f.along, min(max(model.rows_used // 200, 3), 10), model)]
+        keys = ranges(f.along, min(max(model.rows_used // 200, 3), 10), model)
     arguments = f'{level:g}, interpolation="higher"'
-    if not groups:
-        return [code.PREVIEW, f"needed = score.quantile({arguments})"]
+    if not keys:
+        return [PREVIEW, f"needed = score.quantile({arguments})"]
     return [
-        f"groups = score.groupby([{', '.join(groups)}], dropna=False, observed=True)",
-        code.PREVIEW,
-        f'needed = groups.transform("quantile", {arguments})',
+        *keys,
+        "scores = score.groupby(groups, dropna=False, observed=True)",
+        PREVIEW,
+        f'needed = scores.transform("quantile", {arguments})',
     ]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from residlab.analysis.checks.curve import Curve
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import sentence
-from residlab.rendering.phrases import code, places
+from residlab.rendering.phrases import places
 from residlab.rendering.phrases.places import Clause
+from residlab.rendering.phrases.snippet_corrections import pieces_for, spline
 
 FINE = "No bend in the mean residual that is beyond chance and large enough to matter."
 HOW_TO_READ = (
@@ -58,5 +59,5 @@ def advice(f: Curve, model: ModelResult) -> str:
 
 
 def snippet(f: Curve, model: ModelResult) -> list[str]:
-    pieces = code.pieces_for(model, wiggly=f.shape in ("s", "wave"))
-    return code.spline(f.along, pieces, f.highest.ratio is not None, model)
+    pieces = pieces_for(model, wiggly=f.shape in ("s", "wave"))
+    return spline(f.along, pieces, f.highest.ratio is not None, model)

@@ -7,8 +7,9 @@ from residlab.analysis.model import ModelResult
 from residlab.analysis.views.evidence import Group, Groups
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import count, counted, fixed, number, percent, sentence, times
-from residlab.rendering.phrases import code, places
+from residlab.rendering.phrases import places
 from residlab.rendering.phrases.places import Clause
+from residlab.rendering.phrases.snippet_corrections import by_group, pieces_for, spline
 
 FINE = "No offset, factor, tilt, range or group that is beyond chance and large enough to matter."
 HOW_TO_READ = (
@@ -264,7 +265,6 @@ def _in_a_column(f: Drift, column: str, model: ModelResult) -> str:
 
 def snippet(f: Drift, model: ModelResult) -> list[str]:
     if f.highest is None:
-        groups = [code.grouping(condition, model) for condition in f.slice.conditions]
-        return code.by_group(groups, f.factor is not None, model)
-    pieces = 1 if f.shape == "tilt" else code.pieces_for(model, wiggly=True)
-    return code.spline(f.along, pieces, f.highest.ratio is not None, model)
+        return by_group(f.slice, f.factor is not None, model)
+    pieces = 1 if f.shape == "tilt" else pieces_for(model, wiggly=True)
+    return spline(f.along, pieces, f.highest.ratio is not None, model)

@@ -6,8 +6,10 @@ from residlab.analysis.checks.fan import Fan
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import counted, percent, rough, sentence
-from residlab.rendering.phrases import code, places
+from residlab.rendering.phrases import places
 from residlab.rendering.phrases.places import Clause
+from residlab.rendering.phrases.snippet_columns import column, groups, ranges
+from residlab.rendering.phrases.snippet_corrections import residual
 
 FINE = "No marked change in spread along the prediction, a column or time."
 HOW_TO_READ = (
@@ -102,7 +104,7 @@ def snippet(f: Fan, model: ModelResult) -> list[str]:
     if f.remedy == "none":
         return []
     if f.remedy in ("log", "sqrt"):
-        actual, predicted = code.column(model.actual), code.column(model.predicted)
+        actual, predicted = column(model.actual), column(model.predicted)
         floor = f"{actual}.min()" if f.remedy == "log" else "0"
         back = "np.exp(residual).mean()" if f.remedy == "log" else "residual.var()"
         undone = (
@@ -116,11 +118,10 @@ def snippet(f: Fan, model: ModelResult) -> list[str]:
             "# The way back, with the correction that keeps totals right.",
             f'df["back"] = {undone}{back}',
         ]
-    groups = [code.grouping(condition, model) for condition in f.slice.conditions]
-    ranges = code.ranges(f.along, min(max(model.rows_used // 25, 3), 20), model)
+    bins = ranges(f.along, min(max(model.rows_used // 25, 3), 20), model)
     return [
-        *code.residual(model),
-        f"groups = [{', '.join(groups) or ranges}]",
+        *residual(model),
+        *(groups(f.slice, model) or bins),
         "# A preview, measured on these same rows. For real use, measure it on other rows.",
         'df["spread"] = residual.groupby(groups, dropna=False, observed=True).transform("std")',
         'df["weight"] = 1 / df["spread"] ** 2  # an interval is about ± 2 * spread',

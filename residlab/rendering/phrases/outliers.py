@@ -8,9 +8,9 @@ from residlab.analysis.checks.outliers import Outliers, Suspect
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import agree, count, exact, listed, percent, sentence
-from residlab.rendering.phrases import code
 from residlab.rendering.phrases.metrics import apart
 from residlab.rendering.phrases.places import Clause
+from residlab.rendering.phrases.snippet_columns import column
 
 FINE = "No row lies further out than the rest of the noise would explain."
 HOW_TO_READ = (
@@ -134,15 +134,13 @@ def snippet(f: Outliers, model: ModelResult) -> list[str]:
     lines = [f"# {which}; pandas counts from 0.", f"print(df.{picker}[{positions(f.rows)}])"]
     lines += ["# Only once the source confirms it:"] if f.suspects else []
     for suspect in f.suspects[:_MOST_SUSPECTS]:
-        values, size = code.column(getattr(model, suspect.side)), suspect.value
+        values, size = column(getattr(model, suspect.side)), suspect.value
         if suspect.cause == "sentinel":
             lines.append(f"{values} = {values}.mask({values} == {size:.15g})")
             continue
         slipped = f"df.index.isin(df.{picker}[{positions(suspect.rows)}].index)"
         if suspect.rows[_MOST_IN_CODE:]:
-            slipped = (
-                f"({values} / {code.column(model.predicted)}).between({size / 2:g}, {size * 2:g})"
-            )
+            slipped = f"({values} / {column(model.predicted)}).between({size / 2:g}, {size * 2:g})"
         mended = f"/ {size:g}" if size > 1 else f"* {1 / size:g}"
         lines += [
             f"slipped = {slipped}",

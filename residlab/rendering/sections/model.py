@@ -31,7 +31,7 @@ from residlab.rendering.figures.evidence import evidence_plot
 from residlab.rendering.figures.residuals import residual_plot
 from residlab.rendering.numbers import aligned, listed, sentence
 from residlab.rendering.phrases import checks, findings, metrics, notices, verdict
-from residlab.rendering.sections import bands, forecast, influence, tables
+from residlab.rendering.sections import bands, forecast, influence, scores
 
 _GLOSSES = {
     "medae": "typical miss",
@@ -74,7 +74,7 @@ def extras(model: ModelResult) -> list[Block | None]:
         *forecast.sections(model),
         bands.bands(model),
         influence.in_sample(model),
-        *tables.sections(model),
+        *scores.sections(model),
     ]
 
 

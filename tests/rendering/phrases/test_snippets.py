@@ -187,6 +187,16 @@ def test_conformal_widening_holds_the_level_everywhere(where):
         np.testing.assert_allclose(held.groupby(groups).mean(), 0.8, atol=0.07)
 
 
+def test_conformal_widening_holds_at_every_horizon():
+    frame = backtest(series=1, windows=300)
+    horizon = frame.index % 6 + 1
+    frame["Model"] = frame.y + (frame.Model - frame.y) * horizon
+    frame = frame.assign(**{"Model-lo-80": frame.Model - 2.5, "Model-hi-80": frame.Model + 2.5})
+    _, after = follow(frame, "coverage")
+    held = after.y.between(after.lower, after.upper)
+    np.testing.assert_allclose(held.groupby(horizon).mean(), 0.8, atol=0.01)
+
+
 def test_a_quantile_is_moved_to_its_level():
     frame = healthy().assign(q90=lambda df: df.predicted + 0.3)
     _, after = follow(frame, "coverage")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from residlab.rendering.date_code import parse_dates
+from residlab.rendering.phrases.snippet_dates import parse_dates
 from tests.tables import read_table
 
 MOMENTS = pd.date_range("2023-09-20 00:30", periods=60, freq="127h")
