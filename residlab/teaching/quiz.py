@@ -45,6 +45,13 @@ class Example:
     fit: Fit
     model: ModelResult
 
+    @property
+    def reach(self) -> float:
+        """Of the plot from zero: past every point, and past the shading that the answer quotes."""
+        trend = self.model.views.trend
+        shading = 0.0 if trend is None else float((np.abs(trend.mean) + 2 * trend.sd).max())
+        return 1.1 * max(self.fit.scores.worst_miss, shading)
+
 
 def draw_example(answer: Answer, rng: Generator, level: Level) -> Example:
     """Luck can hide the planted pattern or add another, so draw until the analysis agrees."""

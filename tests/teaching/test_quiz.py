@@ -12,6 +12,9 @@ def test_every_answer_is_what_a_report_says_of_its_plot(seed):
     for example in examples:
         report = residlab.diagnose(actual=example.fit.actual, predicted=example.fit.predicted)
         assert (list(report.findings["pattern"]) or ["healthy"]) == [example.answer]
+        assert example.reach > max(
+            np.abs(example.fit.residual).max(), *2 * example.model.views.trend.sd
+        )
     answers = [example.answer for example in examples]
     assert all(2 <= answers.count(answer) <= 3 for answer in ANSWERS)
     subtle = [example.answer for example in quiz["subtle"]]
