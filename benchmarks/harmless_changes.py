@@ -1,6 +1,7 @@
 """Changes that leave a model as good as it was. Sizes are in SDs of the noise."""
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.changes import bare, change, counts, in_time, rounded, without_id
 
@@ -110,9 +111,28 @@ def rows_added(w):
 
 
 @change("same")
-def some_actuals_revised(w):
+def some_wrong_actuals_mended(w):
     old, new = w.retrained()
-    return old.assign(actual=old.actual + 20 * (w.rng.random(w.n) < 0.03)), new
+    return old.assign(actual=old.actual + 40 * w.scale * (w.rng.random(w.n) < 0.03)), new
+
+
+@change("same")
+def actuals_slightly_revised(w):
+    old, new = w.retrained()
+    revision = w.scale * w.rng.normal(0, 0.1, w.n) * (w.rng.random(w.n) < 0.2)
+    return old, new.assign(actual=new.actual + revision)
+
+
+@change("same")
+def a_duplicate_row_removed(w):
+    old, new = (without_id(table) for table in w.retrained())
+    return pd.concat([old, old[:1]]), new
+
+
+@change("same", 300)
+def retrained_with_weights(w):
+    w.rows["sample_weight"] = w.rng.lognormal(0, 0.7, w.n)
+    return w.retrained()
 
 
 @change("same")

@@ -138,6 +138,42 @@ def hard_rows_swapped_for_others(w):
     return old, pd.concat([new[easiest(new, 0.8)], others.assign(trip_id=-others.trip_id)])
 
 
+@change("worse", 100)
+def some_actuals_overwritten(w):
+    old, new = w.retrained()
+    return old, new.assign(actual=new.actual.mask(new.index % 20 == 0, new.predicted))
+
+
+@change("worse")
+def actuals_pulled_towards_the_predictions(w):
+    old, new = w.retrained()
+    return old, new.assign(actual=(new.actual + new.predicted) / 2)
+
+
+@change("worse", 100)
+def counts_predicted_as_zero(w):
+    old = counts(w)(0.3)
+    return old, old.assign(predicted=0.0)
+
+
+@change("worse", 5000)
+def counts_halved_in_one_depot(w):
+    old = counts(w)(0.3)
+    return old, old.assign(predicted=old.predicted / np.where(old.depot == "Fir", 2, 1))
+
+
+@change("worse", 1000)
+def shift_mends_the_rest_and_breaks_one_depot(w):
+    flaw = 2.0 * (w.rows.depot != "Fir")
+    return w.model(shift=flaw), w.model(shift=flaw - 2)
+
+
+@change("better", 1000)
+def shortfall_of_counts_mended(w):
+    new = counts(w)(0.2)
+    return new.assign(predicted=0.7 * new.predicted), new
+
+
 @change("worse", 300)
 def fresh_and_noisier(w):
     return w.model(0.3), w.fresh().model(1.3)

@@ -84,4 +84,4 @@ def test_a_broken_group_leads_when_the_overall_metrics_cancel_out():
     diagnosis = examine(old.assign(predicted_minutes=old.predicted_minutes + shift), old)
     headline, detail, *_ = comparison_lines(diagnosis)
     assert headline.startswith("Worse than the baseline where zone is A")
-    assert detail.startswith("Overall, RMSE")
+    assert "the predictions are identical. Overall, RMSE fell" in detail

@@ -16,7 +16,7 @@ from residlab.analysis.stats.arrays import TINY, glance, in_units, typical_size
 from residlab.analysis.stats.dependence import Inflation, Neighbours
 from residlab.analysis.stats.losses import loss
 from residlab.keys import stack, stack_shared
-from residlab.table import Floats, Mask, Predictions, Roles
+from residlab.table import Floats, Ints, Mask, Predictions, Roles
 
 # Misses that differ by less than this share of the target's size differ by arithmetic alone.
 ARITHMETIC = 1e-13
@@ -46,9 +46,45 @@ class ComparedRows:
     new: Predictions
     paired: bool
 
+    def with_scales(self, scales: Floats | None) -> ComparedRows:
+        """With these for the series of a back-test, in place of the ones it would work out."""
+        return ComparedRows(self.old, self.new, self.paired)._knowing(scales=scales)
+
+    def take(self, rows: Ints) -> ComparedRows:
+        """Some of the paired rows."""
+        some = ComparedRows(self.old.take(rows), self.new.take(rows), paired=True)
+        return some.with_scales(None if self.scales is None else self.scales[rows])
+
+    def against(self, new: Predictions) -> ComparedRows:
+        """The old side paired with another model, keeping the work that is done for it."""
+        other = ComparedRows(self.old, new, paired=True)._knowing(
+            scales=self.scales,
+            neighbours=self.neighbours,
+            _old_scores=self._old_scores,
+        )
+        if self.scales is not None:
+            scaled = self.on_own_scales.against(rescaled(new, self.scales))
+            return other._knowing(on_own_scales=scaled)
+        if self._old_scores.worst_miss > self.resolution:  # or its misses would give no unit
+            return other._knowing(unit=self.unit, _old_losses=self._old_losses)
+        return other
+
+    def reversed(self) -> ComparedRows:
+        other = ComparedRows(self.new, self.old, self.paired)
+        return other._knowing(neighbours=self.neighbours[::-1])
+
+    def _knowing(self, **known: object) -> ComparedRows:
+        """Fills lazy attributes in advance."""
+        vars(self).update(known)
+        return self
+
     @lazy
     def scores(self) -> tuple[Scores, Scores]:
-        return Scores.of(self.old), Scores.of(self.new)
+        return self._old_scores, self._old_scores if self.new is self.old else Scores.of(self.new)
+
+    @lazy
+    def _old_scores(self) -> Scores:
+        return Scores.of(self.old)
 
     @lazy
     def units(self) -> Predictions:
@@ -89,15 +125,18 @@ class ComparedRows:
         return (values, values) if self.paired else (values[:split], values[split:])
 
     @lazy
+    def scales(self) -> Floats | None:
+        """For each unit of a back-test, its series' scale, which is the same for both models."""
+        return series_scales(self.units) if self.new.roles.is_backtest else None
+
+    @lazy
     def on_own_scales(self) -> ComparedRows:
-        """With each series of a back-test on one scale of its own, for both models."""
-        scales = series_scales(self.units) if self.units.roles.is_backtest else None
-        if scales is None:
+        if self.scales is None:
             return self
-        old, new = map(rescaled, (self.old, self.new), self.of_sides(scales))
-        scaled = ComparedRows(old, new, self.paired)
-        vars(scaled)["neighbours"] = self.neighbours
-        return scaled
+        before, after = self.of_sides(self.scales)
+        old = rescaled(self.old, before)
+        new = old if self.new is self.old else rescaled(self.new, after)
+        return ComparedRows(old, new, self.paired)._knowing(neighbours=self.neighbours, scales=None)
 
     @lazy
     def neighbours(self) -> tuple[Neighbours, Neighbours]:
@@ -116,48 +155,54 @@ class ComparedRows:
     @lazy
     def losses(self) -> tuple[Floats, Floats]:
         """By the objective, with residuals in multiples of `unit`."""
-        floor = LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
-        old, new = (
-            loss(
-                s.objective,
-                in_units(s.residual, self.unit),
-                in_units(s.predicted, self.unit),
-                floor,
-            )
-            for s in self.scores
-        )
-        return old, new
+        return self._old_losses, self._losses(self.scores[1])
 
-    def _weights(self, inside: Mask | None) -> list[Floats]:
+    @lazy
+    def _old_losses(self) -> Floats:
+        return self._losses(self._old_scores)
+
+    def _losses(self, scores: Scores) -> Floats:
+        floor = LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
+        residual = in_units(scores.residual, self.unit)
+        predicted = in_units(scores.predicted, self.unit) if scores.objective.power else residual
+        return loss(scores.objective, residual, predicted, floor)
+
+    def _weights(self, inside: Mask | None) -> tuple[Floats | None, Floats | None]:
+        """Each side's, with a sum of 1; None where all rows count alike."""
         masks = (None, None) if inside is None else self.of_sides(inside)
-        return [
-            _shares(s.weights, m, len(s.actual)) for s, m in zip(self.scores, masks, strict=True)
-        ]
+        old, new = (rows.weights for rows in (self.old, self.new))
+        after = _shares(new, masks[1])
+        return after if self.paired else _shares(old, masks[0]), after
 
     def means(self, old: Floats, new: Floats, inside: Mask | None = None) -> tuple[float, float]:
         before, after = self._weights(inside)
-        return float(before @ old), float(after @ new)
+        return _mean(old, before), _mean(new, after)
 
     def difference(self, old: Floats, new: Floats, inside: Mask | None = None) -> Difference:
         """Of the sides' mean values, in these units or else in all."""
         weights = self._weights(inside)
-        means = [float(w @ v) for w, v in zip(weights, (old, new), strict=True)]
-        parts: list[tuple[Floats, float, Floats, Neighbours]]
+        before, after = _mean(old, weights[0]), _mean(new, weights[1])
+        parts: list[tuple[Floats, Floats | None, Neighbours]]
         if self.paired:
-            parts = [(new - old, means[1] - means[0], weights[1], self.neighbours[1])]
+            parts = [(new - old - (after - before), weights[1], self.neighbours[1])]
         else:
-            parts = list(zip((old, new), means, weights, self.neighbours, strict=True))
+            parts = list(zip((old - before, new - after), weights, self.neighbours, strict=True))
         variance, freedom = 0.0, math.inf
-        for values, mean, weight, neighbours in parts:
-            influence = weight * (values - mean)
-            rows = 1 / max(float(weight @ weight), TINY)
+        for influence, weight, neighbours in parts:
+            influence *= 1 / len(influence) if weight is None else weight
+            rows = len(influence) if weight is None else 1 / max(float(weight @ weight), TINY)
             inflation = neighbours.measure(influence).inflation()
             variance += float(influence @ influence) * inflation.factor * rows / max(rows - 1, 1e-9)
             freedom = min(freedom, rows - 1, inflation.freedom)
-        return Difference(means[0], means[1], math.sqrt(variance), freedom, inflation)
+        return Difference(before, after, math.sqrt(variance), freedom, inflation)
 
 
-def _shares(weights: Floats | None, inside: Mask | None, rows: int) -> Floats:
-    shares = np.ones(rows) if weights is None else weights
-    shares = shares if inside is None else shares * inside
+def _shares(weights: Floats | None, inside: Mask | None) -> Floats | None:
+    if weights is None:
+        return None if inside is None else inside / max(int(np.count_nonzero(inside)), 1)
+    shares = weights / weights.max() * (1 if inside is None else inside)
     return shares / max(shares.sum(), TINY)
+
+
+def _mean(values: Floats, shares: Floats | None) -> float:
+    return float(values.mean() if shares is None else shares @ values)

@@ -28,8 +28,7 @@ def compare_findings(
     sides: ComparedRows, old: Sequence[Finding], new: Sequence[Finding]
 ) -> tuple[FindingChange, ...]:
     scaled = sides.on_own_scales
-    backwards = ComparedRows(scaled.new, scaled.old, sides.paired)
-    vars(backwards)["neighbours"] = sides.neighbours[::-1]
+    backwards = scaled.reversed()
     changes, followed = [], set()
     for finding in new:
         earlier = next((f for f in old if _alike(f, finding, sides.new)), None)

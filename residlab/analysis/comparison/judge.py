@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -14,11 +15,21 @@ from residlab.analysis.comparison.extreme_misses import find_wild_rows
 from residlab.analysis.comparison.findings import compare_findings
 from residlab.analysis.comparison.groups import GroupSearch
 from residlab.analysis.comparison.overall import compare_metrics, is_slight
-from residlab.analysis.comparison.pairing import lost_predictions
-from residlab.analysis.comparison.policy import MANYFOLD
-from residlab.analysis.comparison.results import BoundChange, ModelChange, Pairing, Reason, Verdict
+from residlab.analysis.comparison.pairing import faults
+from residlab.analysis.comparison.policy import MANYFOLD, beyond_chance
+from residlab.analysis.comparison.results import (
+    GroupChange,
+    ModelChange,
+    Pairing,
+    Reason,
+    Verdict,
+    WildRows,
+)
+from residlab.analysis.comparison.row_changes import RowChanges
 from residlab.analysis.model import ModelResult
 from residlab.table import Column, Mask, Predictions
+
+Said = list[tuple[Reason, Verdict | None]]
 
 
 def judge(
@@ -28,98 +39,121 @@ def judge(
     sides: ComparedRows,
     by: Sequence[Column],
     tolerance: float,
-    rivals: bool = False,
 ) -> ModelChange:
-    """`rivals` share a file, so that a row which one lacks is a gap and no loss."""
-    said: list[tuple[Reason, Verdict | None]] = []
-    if not rivals:
-        faults: dict[Reason, object] = {
-            "revised": pairing.flattered,
-            "lost": lost_predictions(pairing),
-            "dropped": pairing.dropped,
-        }
-        said += [(reason, "worse") for reason, holds in faults.items() if holds]
+    """A candidate against its baseline."""
+    said: Said = [(fault, "worse") for fault in faults(pairing)]
     if not pairing.new_rows:
-        return ModelChange(
-            old, new, "same" if rivals else "worse", _reasons(said, "worse"), pairing, tolerance
-        )
-
+        return ModelChange(old, new, "worse", _reasons(said, "worse"), pairing, tolerance)
     metrics, correlated = compare_metrics(sides, tolerance)
-    loss = sides.new.objective.loss
-    deciding = [
-        metric for metric in metrics if metric.name.endswith(loss) and metric.name != "medae"
-    ]
-    said += [(loss, metric.verdict) for metric in deciding]
-    said += [("calibration", metric.verdict) for metric in metrics if metric.name == "ratio"]
-    overall = next(metric for metric in deciding if metric.name == loss)
-    is_open = all(metric.verdict in (None, "same") for metric in deciding)
-    wild, groups, search = None, [], None
-    bounds: tuple[BoundChange, ...] = ()
-    if overall.verdict:
-        if not overall.slight and find_wild_rows(sides.on_own_scales, tolerance):
-            wild = find_wild_rows(sides, tolerance)
-        said.append(("wild", wild.verdict if wild else None))
-        barred = {aside.column for result in (old, new) for aside in result.screened.set_aside}
-        search = GroupSearch(sides, barred, tolerance)
-        if is_open:
-            said.append(("rows", _typical_row(old, new, search, tolerance)))
-        groups = search.changes(by)
-        told = {verdict for _, verdict in said}
-        said += [("group", g.verdict) for g in groups if g.stands_out or g.verdict not in told]
-        bounds = tuple(
-            b for b in compare_bounds(sides, tolerance) if b.new is not None or not rivals
-        )
-        said += [("intervals", bound.verdict) for bound in bounds if not rivals]
-    is_manyfold = (overall.new or 0) > (MANYFOLD + tolerance) * (overall.old or 0)
-    if is_open and is_manyfold and not overall.slight and not _reasons(said, "worse"):
-        said.append(("manyfold", "worse"))
-    worse, better = _reasons(said, "worse"), _reasons(said, "better")
-    is_same = sides.paired and np.array_equal(sides.old.predicted, sides.new.predicted)
-    return ModelChange(
-        old=old,
-        new=new,
-        verdict="worse" if worse else "better" if better else "same",
-        reasons=worse or better,
-        pairing=pairing,
-        tolerance=tolerance,
-        metrics=tuple(metrics),
-        losses=tuple(group for group in groups if group.verdict == "worse"),
-        gains=tuple(group for group in groups if group.verdict == "better"),
-        searched=len({axis.along.column for axis in search.axes} - {None}) if search else 0,
-        wild=wild,
-        bounds=bounds,
-        findings=() if rivals else compare_findings(sides, old.findings, new.findings),
-        identical=is_same and not (pairing.added or pairing.lost or pairing.dropped),
-        correlated=correlated,
-        left_out=bool(old.influence or new.influence),
+    change = ModelChange(old, new, "same", (), pairing, tolerance, metrics, correlated=correlated)
+    if change.tested:
+        change = replace(change, bounds=tuple(compare_bounds(sides, tolerance)))
+    change = weigh(change, sides, sides, by, said)
+    return replace(
+        change,
+        findings=compare_findings(sides, old.findings, new.findings),
+        identical=change.identical and not (pairing.added or pairing.lost or pairing.dropped),
+        confined=_is_confined(sides, (*change.losses, *change.gains)),
     )
 
 
-def _reasons(said: list[tuple[Reason, Verdict | None]], verdict: Verdict) -> tuple[Reason, ...]:
+def weigh(
+    change: ModelChange,
+    sides: ComparedRows,
+    searched: ComparedRows,
+    by: Sequence[Column],
+    said: Said,
+) -> ModelChange:
+    """Adds what the `searched` rows show to a change that has its metrics, and the verdict."""
+    losses, tolerance = change.deciding, change.tolerance
+    said = said + [(change.new.objective.loss, loss.verdict) for loss in losses]
+    said += [("calibration", metric.verdict) for metric in change.metrics if metric.name == "ratio"]
+    said += [("intervals", bound.verdict) for bound in change.bounds]
+    is_open = all(loss.verdict in (None, "same") for loss in losses)
+    if change.tested:
+        # A sample would count only some of the wild rows, so it is not asked unless they decide.
+        wild = _wild_rows(change, sides) if is_open or searched is sides else None
+        said.append(("wild", wild.verdict if wild else None))
+        barred = {aside.column for m in (change.old, change.new) for aside in m.screened.set_aside}
+        rows = RowChanges(searched.on_own_scales, barred)
+        if is_open:
+            said.append(("rows", _typical_row(change, rows)))
+        search = GroupSearch(sides, rows, _marked(searched, wild), tolerance)
+        groups, told = search.find(by), {verdict for _, verdict in said}
+        said += [("group", g.verdict) for g in groups if g.stands_out or g.verdict not in told]
+        change = replace(
+            change,
+            losses=tuple(group for group in groups if group.verdict == "worse"),
+            gains=tuple(group for group in groups if group.verdict == "better"),
+            searched=search.columns,
+            wild=wild,
+        )
+    risen = [m for m in losses if not m.slight and (m.new or 0) > (m.old or 0)]
+    worse = _reasons(said, "worse")
+    if not worse and any((m.new or 0) > (MANYFOLD + tolerance) * (m.old or 0) for m in risen):
+        worse = ("manyfold",)
+    # A gain in one place is no reason to call a change better whose loss has risen.
+    better = () if is_open and risen else _reasons(said, "better")
+    return replace(
+        change,
+        verdict="worse" if worse else "better" if better else "same",
+        reasons=worse or better,
+        identical=sides.paired and np.array_equal(sides.old.predicted, sides.new.predicted),
+        left_out=bool(change.old.influence or change.new.influence),
+    )
+
+
+def _reasons(said: Said, verdict: Verdict) -> tuple[Reason, ...]:
     return tuple(reason for reason in get_args(Reason) if (reason, verdict) in said)
 
 
-def _typical_row(
-    old: ModelResult, new: ModelResult, search: GroupSearch, tolerance: float
-) -> Verdict:
+def _wild_rows(change: ModelChange, sides: ComparedRows) -> WildRows | None:
+    """In a back-test they must be wild for their own series too."""
+    if all(loss.slight for loss in change.deciding):
+        return None
+    wild, scaled = find_wild_rows(sides, change.tolerance), sides.on_own_scales
+    return wild if wild and (scaled is sides or find_wild_rows(scaled, change.tolerance)) else None
+
+
+def _marked(sides: ComparedRows, wild: WildRows | None) -> Mask:
+    """The units that are wild."""
+    old, new = (
+        np.isin(rows.row_numbers(), wild.rows)
+        if wild and wild.verdict == verdict
+        else np.zeros(len(rows), bool)
+        for rows, verdict in ((sides.old, "better"), (sides.new, "worse"))
+    )
+    return old | new if sides.paired else np.append(old, new)
+
+
+def _typical_row(change: ModelChange, rows: RowChanges) -> Verdict:
     """A long tail, or a sentinel that both models miss, can hide a change from the loss's own test.
 
     The loss must still have moved that way, and by twice the tolerance.
     """
-    sides = search.sides
-    before, after = _outlying(old, sides.old), _outlying(new, sides.new)
-    far = (
-        before & after
-        if sides.paired
-        else np.append(before, after) & (before.any() and after.any())
-    )
-    change, verdict = sides.difference(*sides.losses, ~far), search.on_all_rows()
-    agrees = (change.new > change.old) == (verdict == "worse") and abs(
-        change.new - change.old
-    ) > change.error
-    return verdict if agrees and not is_slight(sides, change, 2 * tolerance) else "same"
+    sides = rows.sides
+    before, after = _outlying(change.old, sides.old), _outlying(change.new, sides.new)
+    if sides.paired:
+        far = before & after
+    else:
+        far = np.append(before, after) & (before.any() and after.any())
+    loss = sides.difference(*sides.losses, ~far)
+    if is_slight(sides, loss, 2 * change.tolerance) or abs(loss.new - loss.old) <= loss.error:
+        return "same"
+    typical = rows.difference()
+    verdict = beyond_chance(typical.new - typical.old, typical.error, typical.freedom)
+    return verdict if (loss.new > loss.old) == (verdict == "worse") else "same"
 
 
 def _outlying(result: ModelResult, rows: Predictions) -> Mask:
     numbers = next((f.rows for f in result.findings if isinstance(f, Outliers)), ())
     return np.isin(rows.row_numbers(), numbers) if numbers else np.zeros(len(rows), bool)
+
+
+def _is_confined(sides: ComparedRows, groups: Sequence[GroupChange]) -> bool:
+    """Whether the predictions are identical outside these groups."""
+    if not (sides.paired and groups):
+        return False
+    outside = ~np.logical_or.reduce([group.slice.mask(sides.units) for group in groups])
+    is_same = np.array_equal(sides.old.predicted[outside], sides.new.predicted[outside])
+    return is_same and bool(outside.any())

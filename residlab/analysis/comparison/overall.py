@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from residlab.analysis.comparison.compared_rows import ComparedRows, Difference
 from residlab.analysis.comparison.policy import (
+    FAR_OFF,
     FEWEST_ROWS,
     MISCALIBRATION,
     MISCALIBRATION_DESPITE_GAIN,
@@ -30,22 +31,38 @@ MOST_ROWS = 300_000  # that the intervals of the other metrics come from
 FURTHEST_RATIO = 100.0
 
 
-def compare_metrics(sides: ComparedRows, tolerance: float) -> tuple[list[MetricChange], bool]:
+Known = Sequence[Mapping[str, float] | None]  # each side's metrics, where they are worked out
+
+
+def compare_metrics(sides: ComparedRows, tolerance: float) -> tuple[tuple[MetricChange, ...], bool]:
     """The deciding ones first; and whether dependence widened the intervals."""
-    deciding, inflation = _loss_change(sides, tolerance)
-    changes = [deciding]
-    if sides.on_own_scales is not sides:
+    loss, inflation = _loss_change(sides, tolerance)
+    changes = [loss, *_shown(sides, inflation, loss.name)]
+    if sides.scales is not None:
         scaled = _loss_change(sides.on_own_scales, tolerance)[0]
         changes.insert(0, replace(scaled, name=SCALED + scaled.name))
-    changes += _shown(sides, inflation, deciding.name)
+    return _with_calibration(changes, sides, tolerance), inflation.factor > 1
+
+
+def contrast_metrics(
+    sides: ComparedRows, tolerance: float, known: Known, with_intervals: bool
+) -> tuple[tuple[MetricChange, ...], bool]:
+    """The same for two models in a ranking, where only the loss that they are ranked by decides."""
+    loss, inflation = _loss_change(sides.on_own_scales, tolerance)
+    if sides.scales is not None:
+        loss = replace(loss, name=SCALED + loss.name)
+    shown = _shown(sides, inflation if with_intervals else None, loss.name, known)
+    return _with_calibration([loss, *shown], sides, tolerance), inflation.factor > 1
+
+
+def _with_calibration(
+    changes: list[MetricChange], sides: ComparedRows, tolerance: float
+) -> tuple[MetricChange, ...]:
+    if not changes[0].verdict or sides.new.objective.quantile or sides.new.actual.min() < 0:
+        return tuple(changes)
     has_gained = any(change.verdict == "better" for change in changes)
     floor = max(MISCALIBRATION_DESPITE_GAIN if has_gained else MISCALIBRATION, tolerance)
-    if deciding.verdict and sides.new.objective.quantile is None and sides.new.actual.min() >= 0:
-        verdict, slight = calibration(sides, floor)
-        changes = [
-            replace(c, verdict=verdict, slight=slight) if c.name == "ratio" else c for c in changes
-        ]
-    return changes, inflation.factor > 1
+    return tuple(_calibration(c, sides, floor) if c.name == "ratio" else c for c in changes)
 
 
 def metric_of(sides: ComparedRows, mean_loss: float) -> float:
@@ -85,7 +102,7 @@ def _loss_change(sides: ComparedRows, tolerance: float) -> tuple[MetricChange, I
         value if math.isfinite(value := getattr(scores, name)) else metric_of(sides, mean)
         for scores, mean in zip(sides.scores, (change.old, change.new), strict=True)
     )
-    found = MetricChange(name, old, new, new - old)
+    found = MetricChange(name, old, new, new - old, decides=True)
     if min(len(sides.old), len(sides.new)) < FEWEST_ROWS:
         return found, Inflation()
     low, high = interval_of(sides, change)
@@ -93,15 +110,23 @@ def _loss_change(sides: ComparedRows, tolerance: float) -> tuple[MetricChange, I
     return replace(found, low=low, high=high, verdict=verdict, slight=slight), change.inflation
 
 
-def _shown(sides: ComparedRows, inflation: Inflation, deciding: str) -> Iterator[MetricChange]:
+def _shown(
+    sides: ComparedRows, inflation: Inflation | None, deciding: str, known: Known = (None, None)
+) -> Iterator[MetricChange]:
+    """Without an inflation, they get no intervals."""
     rows = min(len(sides.old), len(sides.new))
-    pulls = [_pulls(scores) for scores in sides.scores]
+    pulls = [_pulls(scores) for scores in sides.scores] if inflation else []
     for name in (name for name in SHOWN if name != deciding):
-        old, new = (
-            value if math.isfinite(value := getattr(s, name)) else None for s in sides.scores
+        values = (
+            getattr(sides.scores[side], name) if each is None else each.get(name, math.nan)
+            for side, each in enumerate(known)
         )
+        old, new = (value if math.isfinite(value) else None for value in values)
         if old is None or new is None:
             yield MetricChange(name, old, new)
+            continue
+        if inflation is None:
+            yield MetricChange(name, old, new, new - old)
             continue
         with np.errstate(all="ignore"):
             unit = max(abs(old), abs(new), sides.unit * (name == "bias"), TINY)
@@ -128,36 +153,35 @@ def _pull(name: str, scores: Scores, pulls: dict[str, Influence]) -> Floats:
     return pulls[name](at) * (1 if name == "medae" else slope_of(name, scores))
 
 
-def totals(sides: ComparedRows, inside: Mask | None = None) -> tuple[float, float, Difference]:
-    """Actual over predicted on each side, and their mean residuals as shares of the actuals."""
-    with np.errstate(all="ignore"):
-        old, new = (in_units(s.actual, sides.unit) for s in sides.scores)
-        actual = sides.means(old, new, inside)
-    shares = (
-        in_units(s.residual, sides.unit) / max(a, TINY**0.1)
-        for s, a in zip(sides.scores, actual, strict=True)
-    )
-    old, new = shares
-    lean = sides.means(old, new, inside)
-    # The new total is the further off if the actuals' lies on the old side of halfway.
-    if sides.paired:
-        halfway = (old + new) * math.copysign(1, lean[1] - lean[0])
-        further = sides.difference(np.zeros(len(old)), halfway, inside)
-    else:
-        further = sides.difference(
-            old * math.copysign(1, lean[0]), new * math.copysign(1, lean[1]), inside
-        )
-    before, after = (1 / max(1 - share, 1 / FURTHEST_RATIO) for share in lean)
-    return before, after, further
+def ratios(sides: ComparedRows, inside: Mask | None = None) -> tuple[float, float]:
+    """Actual over predicted on each side, for a target that is never negative."""
+    old, new = sides.means(*_shortfalls(sides, inside), inside)
+    return 1 / max(1 - old, 1 / FURTHEST_RATIO), 1 / max(1 - new, 1 / FURTHEST_RATIO)
 
 
-def calibration(
-    sides: ComparedRows, floor: float, inside: Mask | None = None, log_tries: float = 0.0
-) -> tuple[Verdict, bool]:
-    """Whether the predictions' total moved away from the actuals', and whether only slightly."""
-    old, new, further = totals(sides, inside)
-    moved = abs(math.log(new)) - abs(math.log(old))
+def _shortfalls(sides: ComparedRows, inside: Mask | None = None) -> tuple[Floats, Floats]:
+    """Each side's residuals, as shares of its mean actual."""
+    old, new = (in_units(scores.actual, sides.unit) for scores in sides.scores)
+    pairs = zip(sides.scores, sides.means(old, new, inside), strict=True)
+    old, new = (in_units(s.residual, sides.unit) / max(mean, TINY**0.1) for s, mean in pairs)
+    return old, new
+
+
+def _calibration(ratio: MetricChange, sides: ComparedRows, floor: float) -> MetricChange:
+    """Judges whether the predictions' total moved away from the actuals'."""
+    before, after = (ratio.old, ratio.new) if ratio.old and ratio.new else ratios(sides)
+    moved = abs(math.log(after)) - abs(math.log(before))
     if abs(moved) <= math.log1p(floor):
-        return "same", True
-    verdict = beyond_chance(further.new - further.old, further.error, further.freedom, log_tries)
-    return verdict if verdict == ("worse" if moved > 0 else "better") else "same", False
+        return replace(ratio, verdict="same", slight=True)
+    if sides.paired and moved > math.log(FAR_OFF + floor) and sides.new.actual.any():
+        return replace(ratio, verdict="worse")
+    old, new = _shortfalls(sides)
+    lean = sides.means(old, new)
+    if sides.paired:
+        # The new total is the further off if the actuals' lies on the old side of halfway.
+        old, new = np.zeros(len(old)), (old + new) * math.copysign(1, lean[1] - lean[0])
+    else:
+        old, new = old * math.copysign(1, lean[0]), new * math.copysign(1, lean[1])
+    further = sides.difference(old, new)
+    verdict = beyond_chance(further.new - further.old, further.error, further.freedom)
+    return replace(ratio, verdict=verdict if (verdict == "worse") == (moved > 0) else "same")

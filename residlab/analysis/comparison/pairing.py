@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import pdtrc
 
 from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.matching import Match
-from residlab.analysis.comparison.policy import beyond_chance
-from residlab.analysis.comparison.results import Pairing
+from residlab.analysis.comparison.policy import ALPHA, beyond_chance
+from residlab.analysis.comparison.results import Pairing, Reason
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.score import Score
@@ -87,7 +88,17 @@ def pair(
     return pairing, sides
 
 
-def lost_predictions(pairing: Pairing) -> bool:
+def faults(pairing: Pairing) -> tuple[Reason, ...]:
+    """What makes a change worse whatever its errors are."""
+    found: dict[Reason, object] = {
+        "revised": pairing.flattered,
+        "lost": _lost_predictions(pairing),
+        "dropped": pairing.dropped,
+    }
+    return tuple(reason for reason, holds in found.items() if holds)
+
+
+def _lost_predictions(pairing: Pairing) -> bool:
     """Any at all on the same rows; on other rows, a larger share than chance explains."""
     if pairing.by is not None or not pairing.lost:
         return pairing.lost > 0
@@ -171,7 +182,19 @@ def _flattered(baseline: Predictions, sides: ComparedRows, revised: Mask, tolera
     is_spared = loss_ratio(sides.new.objective, change.old, change.new) > 1 + max(tolerance, 1e-6)
     is_sure = beyond_chance(change.new - change.old, change.error, change.freedom) == "better"
     is_one_way = closer.sum() > MOSTLY * (revised & counted).sum()
-    return int(closer.sum()) * (is_spared and (is_sure or is_one_way))
+    if is_spared and (is_sure or is_one_way):
+        return int(closer.sum())
+    return _copied(sides, revised, baseline)
+
+
+def _copied(sides: ComparedRows, revised: Mask, baseline: Predictions) -> int:
+    """How many revised actuals equal their prediction, where that is otherwise most unusual."""
+    near = EXACT * typical_size(baseline.residual)
+    copies = int(np.sum(revised & (np.abs(sides.scores[1].residual) <= near)))
+    misses = (baseline.residual, baseline.actual - sides.new.predicted)
+    usual = max(float(np.mean(np.abs(each) <= near)) for each in misses)
+    by_chance = (usual + 1 / len(baseline)) * int(revised.sum())
+    return copies if copies and pdtrc(copies - 1, by_chance) < ALPHA else 0
 
 
 def _where(rows: Predictions, missing: Mask) -> Slice | None:

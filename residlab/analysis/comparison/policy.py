@@ -17,7 +17,7 @@ LARGEST_GROUP_FLOOR = 0.5
 MISCALIBRATION, MISCALIBRATION_DESPITE_GAIN, GROUP_MISCALIBRATION = 0.05, 0.25, 0.15
 # A loss that rises this many times is worse unless the rows show otherwise.
 MANYFOLD = 2.0
-UNRULED_RISE = 0.2  # "same" says so when the rows cannot rule out a rise of this share
+FAR_OFF = 2.0  # the same for the predictions' total, against the actuals'
 
 
 def group_floor(share: float, tolerance: float) -> float:

@@ -11,18 +11,19 @@ import numpy as np
 from residlab.analysis.backtest.scales import rescaled, series_scales
 from residlab.analysis.comparison.compare import out_of_sample
 from residlab.analysis.comparison.compared_rows import ComparedRows
-from residlab.analysis.comparison.judge import judge
-from residlab.analysis.comparison.overall import SCALED
+from residlab.analysis.comparison.judge import weigh
+from residlab.analysis.comparison.overall import SCALED, contrast_metrics
+from residlab.analysis.comparison.policy import FAR_OFF
 from residlab.analysis.comparison.results import ModelChange, Pairing, Ranking
+from residlab.analysis.fit.sample import even_draw
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.model import ModelResult
 from residlab.analysis.parallel import for_each
-from residlab.table import Model, Table
+from residlab.table import Floats, Mask, Model, Predictions, Table
 
 FEWEST_ROWS = 0.5  # of the most that any model predicts, to be ranked
-# Squared error can favour predicting nothing for a sparse target. A model whose total is off by
-# more than this many times ranks after those whose total is not.
-FAR_OFF = 2.0
+# Beyond this, groups are sought in a sample: they only annotate a ranking, which gates nothing.
+MOST_SEARCHED = 25_000
 
 
 def rank_models(
@@ -32,63 +33,101 @@ def rank_models(
     for target in dict.fromkeys((result.actual, result.objective) for result in results):
         pairs = zip(table.models, results, strict=True)
         rivals = {
-            r: out_of_sample(table, m, r) for m, r in pairs if (r.actual, r.objective) == target
+            result: replace(out_of_sample(table, model, result), bands=(), quantiles=())
+            for model, result in pairs
+            if (result.actual, result.objective) == target
         }
         if len(rivals) > 1:
-            rankings.append(_rank(table, rivals, tolerance))
+            rankings.append(_Contest(table, rivals, tolerance).ranking())
     return tuple(rankings)
 
 
-def _rank(table: Table, rivals: dict[ModelResult, Model], tolerance: float) -> Ranking:
-    judged = {result: table.judged(model) for result, model in rivals.items()}
-    most = max(result.rows_used for result in rivals)
-    ranked = [result for result in rivals if result.rows_used >= FEWEST_ROWS * most]
-    shared = np.logical_and.reduce([judged[result] for result in ranked])
-    rows = {r: table.predictions(rivals[r], shared if shared.any() else judged[r]) for r in ranked}
-    first = rows[ranked[0]]
-    scales = None
-    if first.roles.is_backtest and shared.any():
-        consensus = sum(each.predicted / len(rows) for each in rows.values())
-        scales = series_scales(replace(first, predicted=consensus))  # type: ignore[arg-type]
-    metric = first.objective.loss
-    losses = {r: getattr(Scores.of(rescaled(each, scales)), metric) for r, each in rows.items()}
-    demoted = [result for result in ranked if _is_far_off(result)]
-    demoted = demoted if len(demoted) < len(ranked) else []
-    best, *others = order = sorted(
-        rivals,
-        key=lambda r: (r not in losses, r in demoted, np.nan_to_num(losses.get(r, 0), nan=np.inf)),
-    )
+class _Contest:
+    """The models of one target."""
 
-    def against_best(result: ModelResult) -> ModelChange:
-        both = judged[best] & judged[result]
-        old, new = (table.predictions(rivals[each], both) for each in (best, result))
-        count = len(new)
-        pairing = Pairing(
-            "position", count, count, lost=best.rows_used - count, added=result.rows_used - count
+    def __init__(self, table: Table, rivals: dict[ModelResult, Model], tolerance: float) -> None:
+        self.table, self.rivals, self.tolerance = table, rivals, tolerance
+        self.judged = {result: table.judged(model) for result, model in rivals.items()}
+        most = max(result.rows_used for result in rivals)
+        ranked = [result for result in rivals if result.rows_used >= FEWEST_ROWS * most]
+        self.shared: Mask = np.logical_and.reduce([self.judged[result] for result in ranked])
+        self.rows = {
+            r: table.predictions(rivals[r], self.shared if self.shared.any() else self.judged[r])
+            for r in ranked
+        }
+        self.scales = self._scales() if self.shared.any() else None
+
+    def _scales(self) -> Floats | None:
+        """One for each series of a back-test, from the models' mean so that it favours none."""
+        first, *others = self.rows.values()
+        if not first.roles.is_backtest:
+            return None
+        count = len(self.rows)
+        consensus = sum((rows.predicted / count for rows in others), first.predicted / count)
+        return series_scales(replace(first, predicted=consensus))
+
+    def ranking(self) -> Ranking:
+        metric = next(iter(self.rivals)).objective.loss
+        losses = {result: self._loss(result, metric) for result in self.rows}
+        demoted = [result for result in self.rows if _is_far_off(result)]
+        demoted = demoted if len(demoted) < len(self.rows) else []
+        best, *others = order = sorted(
+            self.rivals, key=lambda r: (r not in losses, r in demoted, losses.get(r, math.inf))
         )
-        return judge(
-            best,
-            result,
-            pairing,
-            ComparedRows(old, new, paired=True),
-            table.by,
-            tolerance,
-            rivals=True,
+        every = int(np.logical_or.reduce(list(self.judged.values())).sum())
+        return Ranking(
+            models=tuple(order),
+            metric=metric if self.scales is None else SCALED + metric,
+            losses=tuple(losses[r] if losses.get(r, math.inf) < math.inf else None for r in order),
+            shared_rows=int(self.shared.sum()),
+            gaps=tuple(every - result.rows_used for result in order),
+            demoted=tuple(demoted),
+            contrasts=tuple(self._contrasts(best, others)),
         )
 
-    every = int(np.logical_or.reduce(list(judged.values())).sum())
-    return Ranking(
-        models=tuple(order),
-        metric=metric if scales is None else SCALED + metric,
-        losses=tuple(losses[r] if math.isfinite(losses.get(r, math.nan)) else None for r in order),
-        shared_rows=int(shared.sum()),
-        gaps=tuple(every - result.rows_used for result in order),
-        demoted=tuple(demoted),
-        contrasts=tuple(for_each(against_best, others, len(table))),
-    )
+    def _is_as_scored(self, result: ModelResult, rows: Predictions) -> bool:
+        """Whether the model's own metrics are those of these rows."""
+        return len(rows) == result.rows_used and result.influence is None
+
+    def _loss(self, result: ModelResult, metric: str) -> float:
+        rows = self.rows[result]
+        if self.scales is None and self._is_as_scored(result, rows):
+            return result.metrics.values.get(metric, math.inf)
+        loss = float(getattr(Scores.of(rescaled(rows, self.scales)), metric))
+        return loss if math.isfinite(loss) else math.inf
+
+    def _contrasts(self, best: ModelResult, others: list[ModelResult]) -> list[ModelChange]:
+        alone = ComparedRows(self.rows[best], self.rows[best], paired=True).with_scales(self.scales)
+
+        def contrast(result: ModelResult) -> ModelChange:
+            if result in self.rows and self.shared.any():
+                return self._contrast(best, result, alone.against(self.rows[result]))
+            rows = self.judged[best] & self.judged[result]
+            old, new = (self.table.predictions(self.rivals[r], rows) for r in (best, result))
+            return self._contrast(best, result, ComparedRows(old, new, paired=True))
+
+        return list(for_each(contrast, others, len(self.table)))
+
+    def _contrast(self, best: ModelResult, result: ModelResult, sides: ComparedRows) -> ModelChange:
+        count = len(sides.new)
+        lost = int(np.count_nonzero(self.judged[best] & ~self.judged[result]))
+        added = int(np.count_nonzero(self.judged[result] & ~self.judged[best]))
+        pairing = Pairing("position", count, count, lost=lost, added=added)
+        change = ModelChange(best, result, "same", (), pairing, self.tolerance)
+        if not count:
+            return change
+        is_large = count > MOST_SEARCHED
+        known = [
+            r.metrics.values if self._is_as_scored(r, sides.new) else None for r in (best, result)
+        ]
+        metrics, correlated = contrast_metrics(sides, self.tolerance, known, not is_large)
+        searched = sides.take(even_draw(sides.new, MOST_SEARCHED)) if is_large else sides
+        change = replace(change, metrics=metrics, correlated=correlated)
+        return weigh(change, sides, searched, self.table.by, [])
 
 
 def _is_far_off(result: ModelResult) -> bool:
+    """Squared error can favour predicting nothing for a sparse target."""
     metrics = result.metrics
     if result.objective.quantile is not None or metrics.undefined.get("ratio") == "negative":
         return False

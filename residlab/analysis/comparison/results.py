@@ -9,12 +9,16 @@ from residlab.analysis.checks.base import Finding
 from residlab.analysis.model import ModelResult
 from residlab.analysis.slices.slice import Slice
 
+# "same" says so when the rows cannot rule out a rise in loss of this share, and a gate does not
+# pass one that is this far beyond the tolerance.
+LARGE_RISE = 0.2
+
 Verdict = Literal["better", "same", "worse"]
 Basis = Literal["id", "position", "values"]
 # In the order in which they are told. docs/comparison.md says what each means.
 Reason = Literal[
-    "revised", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold", "calibration",
-    "group", "wild", "rows", "intervals",
+    "revised", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold", "group",
+    "calibration", "wild", "rows", "intervals",
 ]  # fmt: skip
 Status = Literal["new", "stronger", "gone", "weaker", "unchanged"]
 
@@ -52,6 +56,12 @@ class MetricChange:
     high: float | None = None
     verdict: Verdict | None = None  # for the metrics that decide
     slight: bool = False  # for those: the change is within the tolerance
+    decides: bool = field(default=False, repr=False)  # it is the objective's loss
+
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether the 95% interval leaves out zero, which is less than a verdict takes."""
+        return (self.low or 0) > 0 or (self.high or 0) < 0
 
     @property
     def relative(self) -> float | None:
@@ -125,6 +135,7 @@ class ModelChange:
     bounds: tuple[BoundChange, ...] = ()
     findings: tuple[FindingChange, ...] = ()
     identical: bool = False  # on the compared rows, and there are no others
+    confined: bool = False  # the predictions are identical outside the losses and gains
     correlated: bool = False  # rows move together, so the intervals were widened
     left_out: bool = False  # a fit to these very rows is judged by its leave-one-out errors
 
@@ -132,21 +143,27 @@ class ModelChange:
         return next(metric for metric in self.metrics if metric.name == name)
 
     @property
+    def deciding(self) -> tuple[MetricChange, ...]:
+        """The objective's loss; in a back-test, on each series' own scale first."""
+        return tuple(metric for metric in self.metrics if metric.decides)
+
+    @property
     def loss(self) -> MetricChange:
         """The deciding metric that agrees with the verdict, or else the first."""
-        return next(
-            (
-                m
-                for m in self.metrics[:2]
-                if m.verdict == self.verdict != "same" and m.name != "ratio"
-            ),
-            self.metrics[0],
-        )
+        agreeing = (m for m in self.deciding if m.verdict == self.verdict != "same")
+        return next(agreeing, self.metrics[0])
 
     @property
     def tested(self) -> bool:
         """False when the rows were too few to tell a change from chance."""
         return any(metric.verdict for metric in self.metrics)
+
+    @property
+    def doubtful(self) -> MetricChange | None:
+        """A loss that rose far on the same rows, though they are too few to prove it."""
+        risen = (m for m in self.deciding if (m.relative or 0) > LARGE_RISE + self.tolerance)
+        is_open = self.pairing.by and self.verdict != "worse"
+        return next((metric for metric in risen if is_open and not metric.slight), None)
 
     @property
     def new_findings(self) -> tuple[Finding, ...]:

@@ -69,7 +69,7 @@ class Sample:
         whole, count = self.whole, len(self.whole)
         if count <= MOST_UNSAMPLED:
             return np.arange(count), np.ones(count)
-        positions = _even_draw(whole)
+        positions = even_draw(whole)
         seen = whole.predicted[positions]
         extremes = np.flatnonzero((whole.predicted < seen.min()) | (whole.predicted > seen.max()))
         stands_for = np.full(len(positions), count / len(positions))
@@ -170,15 +170,15 @@ class Sample:
         return tuple(dict.fromkeys(a.along.column for a in named if a and a.along.column))
 
 
-def _even_draw(whole: Predictions) -> Ints:
+def even_draw(whole: Predictions, most: int = SAMPLE_ROWS) -> Ints:
     """A back-test gives whole series, so that their rows keep their neighbours."""
     series = whole.roles.series
     if series is not None:
         count = int(series.values.max()) + 2
-        drawn = count * SAMPLE_ROWS // len(whole)
+        drawn = count * most // len(whole)
         if drawn >= FEWEST_SERIES_DRAWN:
             chosen = np.zeros(count, bool)
             chosen[spread_positions(count, drawn)] = True
-            if 0 < len(positions := np.flatnonzero(chosen[series.values])) <= 2 * SAMPLE_ROWS:
+            if 0 < len(positions := np.flatnonzero(chosen[series.values])) <= 2 * most:
                 return positions
-    return spread_positions(len(whole), SAMPLE_ROWS)
+    return spread_positions(len(whole), most)

@@ -69,4 +69,6 @@ def reading(metric: MetricChange) -> str:
         return metric.verdict or ""
     if metric.old == metric.new:
         return "no change"
-    return "too small to matter" if metric.slight else "could be chance"
+    if metric.slight:
+        return "too small to matter"
+    return "too uncertain to count" if metric.is_one_sided else "could be chance"

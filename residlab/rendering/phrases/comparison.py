@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from residlab.analysis.comparison.policy import UNRULED_RISE
+from residlab.analysis.comparison.policy import FAR_OFF
 from residlab.analysis.comparison.results import (
+    LARGE_RISE,
     BoundChange,
     Comparison,
     FindingChange,
@@ -22,6 +23,7 @@ from residlab.rendering.numbers import (
     agree,
     count,
     counted,
+    level_percent,
     listed,
     number,
     percent,
@@ -40,6 +42,7 @@ HOW_TO_READ = (
     "rows with a reading decide; the others are for context. The test is stricter than the 95% "
     "interval, so that an honest retrain seldom fails."
 )
+LONGEST_RIVAL = 24  # characters, for a name that every row of a ranking repeats
 _OPENINGS = {"worse": "Worse than", "better": "Better than", "same": "No clear change from"}
 
 
@@ -84,6 +87,10 @@ def support(change: ModelChange) -> str:
     if not change.metrics or change.identical:
         return sentence(*said)
     pairing, loss = change.pairing, change.loss
+    if change.confined and "group" in change.reasons:
+        several = len(change.losses) + len(change.gains) > 1
+        place = "Outside the groups that lost or gained," if several else "Elsewhere"
+        said.insert(change.reasons.index("group"), f"{place} the predictions are identical.")
     if pairing.missing_were_hard:
         said.append(
             "The missing rows were hard ones: the baseline missed them by "
@@ -95,7 +102,7 @@ def support(change: ModelChange) -> str:
         is_part = pairing.by and (pairing.lost or pairing.dropped)
         said.append(f"{'On the rows that remain' if is_part else 'Overall'}, {_drift(loss)}.")
     rise = (loss.high or 0) / loss.old if loss.old else 0
-    if change.verdict == "same" and not loss.slight and rise > UNRULED_RISE:
+    if change.verdict == "same" and not loss.slight and rise > LARGE_RISE:
         said.append(f"These rows cannot rule out a rise of up to {percent(rise)}.")
     return sentence(*said)
 
@@ -108,7 +115,12 @@ def _clause(reason: Reason, change: ModelChange) -> str:
             return f"{_drift(change.loss, False)}, too far to pass even without proof"
         case "calibration":
             ratio = change.metric("ratio")
-            return f"{_totals(ratio.new)}, where before {_totals(ratio.old, again=True)}"
+            before = (
+                "it predicted nothing"
+                if ratio.old is None
+                else f"the factor was {number(ratio.old)}"
+            )
+            return f"{_totals(ratio.new)}; in the baseline {before}"
         case "rows":
             more = "more" if change.verdict == "worse" else "less"
             return f"most rows are missed by {more}, and {_drift(change.loss, False)}"
@@ -150,11 +162,9 @@ def _wild(wild: WildRows) -> str:
     return f"{count(n)} wild {agree(n, 'miss', 'misses')} of {size} {are} gone"
 
 
-def _totals(ratio: float | None, again: bool = False) -> str:
+def _totals(ratio: float | None) -> str:
     if ratio is None:
-        return "it predicted nothing at all" if again else "it predicts nothing at all"
-    if again:
-        return f"they were {times(ratio)} them"
+        return "it predicts nothing at all"
     return f"the actuals total {times(ratio)} the predictions"
 
 
@@ -200,8 +210,20 @@ def _drift(metric: MetricChange, excuse: bool = True) -> str:
         old, new, f"{percent(abs(relative))}, " if relative is not None and relative < 1 else ""
     )
     if excuse and metric.verdict == "same" and number(old) != number(new):
-        said += ", which is within the tolerance" if metric.slight else ", which could be chance"
+        said += f", which {_excuse(metric)}"
     return f"{metrics.name(metric.name, True)} {said}"
+
+
+def _excuse(metric: MetricChange) -> str:
+    if metric.slight:
+        return "is within the tolerance"
+    return "is too uncertain to count" if metric.is_one_sided else "could be chance"
+
+
+def unproven(change: ModelChange) -> str:
+    """Why a gate cannot pass a change that is not shown to be worse."""
+    risen = _drift(change.doubtful or change.loss, False)
+    return f"{risen}, and these rows cannot tell whether that is chance"
 
 
 def pairing(change: ModelChange) -> str:
@@ -259,42 +281,59 @@ def finding_remark(entry: FindingChange) -> str:
 
 def contrast(change: ModelChange) -> str:
     """Against the best model of the same file."""
-    rival = short(change.old.name)
-
-    def against(pair: MetricChange | GroupChange, name: str) -> str:
-        return f"{metrics.name(name, True)} {number(pair.new)} against {number(pair.old)}"
-
+    rival = short(change.old.name) if len(change.old.name) <= LONGEST_RIVAL else "the best"
     if not change.metrics:
         return f"It shares no row with {rival}."
-    first = change.reasons[0] if change.reasons else None
+    if change.identical:
+        return f"The same predictions as {rival}."
+    opening, first = _OPENINGS[change.verdict], change.reasons[0] if change.reasons else None
+    loss = _against(change.loss, change.loss.name)
     if first == "group":
         group = _leading_group(change)
-        said = (
-            f"{_OPENINGS[change.verdict]} {rival} {where(group)}: {against(group, group.metric)}."
-        )
+        said = f"{opening} {rival} {where(group)}: {_against(group, group.metric)}."
     elif first == "calibration":
-        said = f"{_OPENINGS[change.verdict]} {rival}: {_totals(change.metric('ratio').new)}."
-    elif change.identical:
-        said = f"The same predictions as {rival}."
+        said = f"{opening} {rival}: {_totals(change.metric('ratio').new)}."
+    elif first:
+        said = f"{opening} {rival}: {loss}."
+    elif change.loss.slight:
+        said = f"Within {level_percent(change.tolerance)} of {rival}: {loss}."
     else:
         same = "No clear difference from" if change.tested else "Too few rows to tell it from"
-        opening = _OPENINGS[change.verdict] if first else same
-        said = f"{opening} {rival}: {against(change.loss, change.loss.name)}."
+        said = f"{same} {rival}: {loss}."
     if change.verdict == "worse" and change.gains:
         said += f" But it does better {where(change.gains[0])}."
     return said
 
 
+def _against(pair: MetricChange | GroupChange, name: str) -> str:
+    old, new = _told_apart(pair.old, pair.new)
+    return f"{metrics.name(name, True)} {new} against {old}"
+
+
+def _told_apart(old: float | None, new: float | None) -> tuple[str, str]:
+    """With a digit or two more than usual, if that shows a difference."""
+    texts = [(number(old, digits), number(new, digits)) for digits in (3, 4, 5)]
+    return next((pair for pair in texts if pair[0] != pair[1]), texts[0])
+
+
 def winner(ranking: Ranking) -> str:
-    best, loss = ranking.models[0], metrics.name(ranking.metric, True)
-    close = [short(c.new.name) for c in ranking.contrasts if c.verdict != "worse" and c.metrics]
-    lowest = f"{short(best.name)} has the lowest {loss}, {number(ranking.losses[0])}"
-    if ranking.demoted:
-        lowest += ", among those that get the total about right"
-    if close:
-        names = listed(close, limit=3)
-        lowest += f", but {names} {agree(len(close), 'is', 'are')} not clearly worse"
-    return f"Of {len(ranking.models)} models, {lowest}."
+    best, loss = ranking.models[0], ranking.losses[0]
+    said = f"{short(best.name)} has the lowest {metrics.name(ranking.metric, True)}, {number(loss)}"
+    pairs = zip(ranking.models, ranking.losses, strict=True)
+    if any(own is not None and own < (loss or 0) for m, own in pairs if m in ranking.demoted):
+        said += f", of those whose total is within a factor of {FAR_OFF:g} of the actuals'"
+    close = [change for change in ranking.contrasts if change.verdict != "worse" and change.metrics]
+    ties = []
+    for slight in (True, False):
+        if alike := [c for c in close if c.loss.slight == slight]:
+            names = listed([short(change.new.name) for change in alike], limit=3)
+            within = f"within {level_percent(alike[0].tolerance)} of it"
+            ties.append(
+                f"{names} {agree(len(alike), 'is', 'are')} "
+                + (within if slight else "not clearly worse")
+            )
+    said += f", but {', and '.join(ties)}" if ties else ""
+    return f"Of {len(ranking.models)} models, {said}."
 
 
 def overview(rankings: tuple[Ranking, ...], models: int, targets: int) -> str:
