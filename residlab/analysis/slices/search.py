@@ -39,6 +39,7 @@ NUMBERS_AS_LABELS = 0.8
 # A share of the prediction also looks like a shift where predictions are high, and is plainer.
 SHARE_AS_PAIR = 0.85
 JUMPS_DISCOUNT = 1.5  # for steps that have longer tails than normal ones
+MOST_MIMICRY = 2.2  # times its nominal size, the χ² that a random walk gives a spline
 # In time, a step with this share of a smooth shape's merit is preferred: its date is the news.
 DATED_STEP = 0.9
 
@@ -214,8 +215,9 @@ class SliceSearch:
         if inflation.factor > 1:  # which divides Wald's statistic, and not the likelihood ratio
             statistic = score.wald(statistic) / inflation.factor
             freedom = min(freedom, score.freedom)
-        if any(axis.along.is_time for axis in effect.axes):
-            statistic = min(statistic, self._against_memory(score.values * root, noise, dependence))
+        before, in_time = score.values * root, any(axis.along.is_time for axis in effect.axes)
+        if in_time:
+            statistic = min(statistic, _against_memory(before, noise, dependence))
         if candidate.form == "groups":
             statistic = min(statistic, self._against_straying(candidate, score, noise))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
@@ -227,10 +229,17 @@ class SliceSearch:
             log_p = max(log_p, self._log_p(candidate, discounted, inherited.freedom))
         elif candidate.form == "range" and dependence.is_one_series:
             # There, the jumps at a range's edges can prove what its few rows cannot.
-            jumps = self._against_memory(score.values * root, noise, dependence)
+            jumps = _against_memory(before, noise, dependence)
             log_p = min(log_p, self._log_p(candidate, jumps / JUMPS_DISCOUNT))
         if math.exp(log_p) >= self._alpha(candidate):
             return None
+        if in_time:
+            # An effect may leave no trace of the correlation that made it.
+            doubted = _against_memory(
+                before, noise, self.neighbours.finest().measure(before), candidate.df - 1
+            )
+            if math.exp(self._log_p(candidate, doubted)) >= self._alpha(candidate):
+                return None
         df = candidate.df + isinstance(effect, Region)
         tries = candidate.log_tries + self._log_searches(candidate)
         return Found(effect, candidate.form, df, log_p, tries, score, fit, tested)
@@ -245,18 +254,6 @@ class SliceSearch:
         own = self.neighbours.measure(contrast * noise).inflation()
         return max(inflation, own, key=lambda each: each.factor)
 
-    def _against_memory(self, before: Floats, after: Floats, left: Dependence) -> float:
-        """The χ² of an effect in time, against each moment merely following the one before.
-
-        A flexible trend soaks up the very correlation that should discount it, so both accounts
-        get to fit their own. Infinite when what is left is not correlated.
-        """
-        statistics = [math.inf]
-        for link in (link for link in left.links if link.between):
-            without, with_it = (link.clustering.innovations(v) for v in (before, after))
-            statistics.append(link.clusters * math.log(max(without / max(with_it, TINY), 1)))
-        return min(statistics)
-
     def _against_straying(self, candidate: Candidate, score: Score, after: Floats) -> float:
         """The same for series: in its only window, one that strays looks off throughout."""
         windows = self.neighbours.windows
@@ -265,6 +262,21 @@ class SliceSearch:
         before = windows.innovations(score.values * np.sqrt(score.weights))
         explained = 1 - windows.innovations(after) / max(before, TINY)
         return score.statistic(explained * score.sum_of_squares, candidate.df) / JUMPS_DISCOUNT
+
+
+def _against_memory(before: Floats, after: Floats, memory: Dependence, df: int = 0) -> float:
+    """The χ² of an effect in time, against each moment merely following the one before.
+
+    A flexible trend soaks up the very correlation that should discount it, so both accounts get
+    to fit their own. Infinite without any correlation.
+    """
+    statistics = [math.inf]
+    for link in (link for link in memory.links if link.between):
+        without, with_it = (link.clustering.innovations(v) for v in (before, after))
+        # A wander mimics a shape whose turns are about as long as its own memory.
+        mimicry = min(1 + df / (1 - link.between) / link.clusters, MOST_MIMICRY)
+        statistics.append(link.clusters * math.log(max(without / max(with_it, TINY), 1)) / mimicry)
+    return min(statistics)
 
 
 def slices_of(found: Found) -> list[Slice]:

@@ -56,6 +56,7 @@ class Clustering:
     rows: Rows
     codes: Ints | None = None  # clusters, numbered in sequence; None if each row is its own
     thinning: float = 1.0  # how many rows each of these stands for
+    is_stretches: bool = False
 
     def sums(self, values: Floats) -> Floats:
         return values if self.codes is None else sum_by(self.codes, values)
@@ -63,7 +64,10 @@ class Clustering:
     def innovations(self, values: Floats) -> float:
         """The sum of squares that is left once each cluster is predicted from the one before."""
         means = self.sums(values[self.rows]) / np.sqrt(self.sizes)
-        return float(means @ means) * (1 - autocorrelation(means) ** 2)
+        before, after = means[:-1], means[1:]
+        # As Prais and Winsten have it. The plain autocorrelation is far too low near 1.
+        memory = np.clip(after @ before / (before[1:] @ before[1:] + TINY), -1, 1)
+        return float(np.sum((after - memory * before) ** 2) + (1 - memory**2) * means[0] ** 2)
 
     @lazy
     def sizes(self) -> Floats:
@@ -195,6 +199,12 @@ class Neighbours:
         alone.clusterings, alone.windows = [], None
         return alone
 
+    def finest(self) -> Neighbours:
+        """Without the stretches, in which any smooth trend looks like dependence."""
+        finest = copy(self)
+        finest.clusterings = [each for each in self.clusterings if not each.is_stretches]
+        return finest
+
     def measure(self, values: Floats | Callable[[Rows], Floats], fitted: int = 0) -> Dependence:
         """In these values, from which `fitted` coefficients were taken besides the mean."""
         read = values if callable(values) else values.__getitem__
@@ -267,7 +277,7 @@ def _stretches(moments: Clustering) -> Iterator[Clustering]:
     count, steps = min(math.isqrt(len(moments.codes)), most), len(moments.sizes)
     if fewest <= count <= steps / 2:
         codes = moments.codes * count // steps
-        yield Clustering(moments.column, moments.rows, codes, moments.thinning)
+        yield Clustering(moments.column, moments.rows, codes, moments.thinning, is_stretches=True)
 
 
 def _chain(series: Column, time: Column) -> Ints:
