@@ -25,15 +25,14 @@ _REMEDIES = {
     ),
     "log": (
         "Quote intervals in proportion to the prediction. Refit with a gamma loss, or on the log "
-        "of {}; on the way back, multiply by the mean of exp(residual), or totals come out low. "
-        "Then report with --objective gamma, which expects this fan."
+        "of {}; on the way back, multiply by the mean of exp(residual), or totals come out low."
     ),
     "sqrt": (
         "Counts spread in this way. Refit with a Poisson loss, or on the square root of {}; on "
-        "the way back, add the residuals' variance, or totals come out low. Then report with "
-        "--objective poisson, which expects this fan."
+        "the way back, add the residuals' variance, or totals come out low."
     ),
 }
+_OBJECTIVES = {"log": "gamma", "sqrt": "poisson"}  # that expect the fan which each remedy evens
 _VANISHING = 1e-3  # of the widest SD
 
 
@@ -97,6 +96,8 @@ def advice(f: Fan, model: ModelResult) -> str:
     may_count = model.views.is_count or model.assessment.is_sparse
     is_expected = may_count and f.shape == "grows" and not model.objective.power
     remedy = _REMEDIES[f.remedy].format(short(model.actual))
+    if (objective := _OBJECTIVES.get(f.remedy)) and objective != str(model.objective):
+        remedy += f" Then report with --objective {objective}, which expects this fan."
     return sentence(harm, remedy, counts if is_expected and f.remedy == "weights" else "")
 
 

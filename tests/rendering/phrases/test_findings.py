@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import residlab
+from residlab.options import Options
 from residlab.rendering.numbers import number, times
 from residlab.rendering.phrases import findings
 from residlab.rendering.phrases.verdict import verdict
@@ -76,6 +77,9 @@ def test_a_transform_comes_with_its_way_back():
     advice = findings.advice(model.findings[0], model)
     assert "harms intervals, not the predictions" in advice
     assert "on the way back" in advice and "power" not in advice
+    assert "--objective gamma" in advice
+    declared = replace(model, objective=Options.of(objective="gamma").objective)
+    assert "--objective" not in findings.advice(model.findings[0], declared)
 
 
 def test_a_fan_of_rates_is_sent_to_the_poisson_objective():
