@@ -11,7 +11,7 @@ from residlab.analysis.backtest.actuals import SharedActuals
 from residlab.analysis.backtest.forecast import Forecast, score_forecast
 from residlab.analysis.checks import impediment, run_checks
 from residlab.analysis.checks.base import Finding, Outcome
-from residlab.analysis.checks.influence import Influence, find_influence
+from residlab.analysis.checks.influence import Influence
 from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.checks.notices import Notice, find_notices
 from residlab.analysis.fit.design import rebuild_design
@@ -135,7 +135,7 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
         forecast=forecast,
         bands=score_bands(rows, neighbours),
         quantiles=score_quantiles(rows, neighbours),
-        influence=find_influence(in_sample) if in_sample else None,
+        influence=inspection.influence,
         views=make_views(inspection, account, findings, largest, scores),
     )
     notices: list[Notice] = []

@@ -70,7 +70,7 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "checks": _plain(model.checks),
         "searched": list(model.screened.usable),
         "set_aside": _plain(model.screened.set_aside),
-        "headroom": headroom and _fields(headroom) | {"columns": list(headroom.columns)},
+        "headroom": headroom and _fields(headroom),
         "slices": [record for table in model.slices for record in _records(table)],
         "splits": _records(model.splits.table if model.splits else None),
         "folds": _records(model.folds.table if model.folds else None),

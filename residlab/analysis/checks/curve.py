@@ -11,12 +11,11 @@ from residlab.analysis.checks.base import Check, Located, Obstacle, Point, mean_
 from residlab.analysis.checks.inspection import Correctable, Inspection
 from residlab.analysis.slices.bins import RangeBins
 from residlab.analysis.slices.effects import Smooth
-from residlab.analysis.stats.arrays import mean_by, quantile
+from residlab.analysis.stats.arrays import mean_by
 from residlab.analysis.views.evidence import Observer, Profile
 from residlab.table import Floats, Predictions
 
 Shape = Literal["rising", "falling", "u", "arch", "s", "wave"]
-INNER = (0.02, 0.98)  # the part of an axis with rows enough to speak of
 LEAST_TURN = 0.15  # of the line's range
 
 
@@ -48,19 +47,12 @@ def _describe(found: Correctable) -> Curve:
         row_count=len(account.whole),
         share=1.0,
         scaled=account.sample.has_many_series,
-        shape=shape_of(_inner(effect.axis, evidence)[1]),
+        shape=shape_of(evidence.line_y),
         highest=highest,
         lowest=lowest,
         evidence=evidence,
         form=effect,
     )
-
-
-def _inner(axis: RangeBins, evidence: Profile) -> tuple[Floats, Floats]:
-    low, high = quantile(axis.values[axis.codes < axis.size - 1], INNER)
-    inner = (evidence.line_x >= low) & (evidence.line_x <= high)
-    inner |= not inner.any()
-    return evidence.line_x[inner], evidence.line_y[inner]
 
 
 def extremes(found: Correctable, axis: RangeBins, evidence: Profile) -> tuple[Point, Point]:
@@ -81,7 +73,7 @@ def extremes(found: Correctable, axis: RangeBins, evidence: Profile) -> tuple[Po
                 for i in (ratios.argmax(), ratios.argmin())
             )
             return high, low
-    x, y = _inner(axis, evidence)
+    x, y = evidence.line_x, evidence.line_y
     return Point(x[y.argmax()], y.max()), Point(x[y.argmin()], y.min())
 
 

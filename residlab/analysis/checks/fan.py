@@ -13,7 +13,13 @@ from residlab.analysis.checks.base import Check, Located, Obstacle, Point, too_d
 from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.spread import FEWEST_ROWS, fit_spread
-from residlab.analysis.fit.spread_search import INNER, LEAST_RATIO, Unevenness, uneven_prediction
+from residlab.analysis.fit.spread_search import (
+    INNER,
+    LEAST_RATIO,
+    Unevenness,
+    follows_the_mean,
+    uneven_prediction,
+)
 from residlab.analysis.slices.bins import RangeBins
 from residlab.analysis.slices.effects import Levels, Smooth
 from residlab.analysis.slices.slice import Slice
@@ -54,7 +60,9 @@ def find(inspection: Inspection) -> list[Fan]:
     account = inspection.account
     if account.whole.objective.quantile not in (None, 0.5):
         return []  # such a model is meant to follow the spread
-    found = filter(None, [uneven_prediction(account.meter, account.fit), *account.uneven])
+    meter, fit = account.meter, account.fit
+    by_column = [each for each in account.uneven if not follows_the_mean(meter, fit, each)]
+    found = filter(None, [uneven_prediction(meter, fit), *by_column])
     fans = [_describe(account, each) for each in found]
     uncovered = {
         each.along for each in inspection.findings(coverage.CHECK) if isinstance(each, Located)

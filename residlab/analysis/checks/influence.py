@@ -16,7 +16,7 @@ from residlab.table import Floats, Ints
 
 # Cook's distance, with the row left out of the variance. At 0.5 the coefficients move to about
 # the edge of their 50% confidence region.
-INFLUENTIAL, ACCOMPLICE = 0.5, 0.3
+INFLUENTIAL = 0.5
 PLAINLY_INFLUENTIAL, FAR_ROWS = 1.0, 6  # few rows of any design lie far enough out to reach that
 ALPHA = 0.06  # that a sound fit of this design gives any row so large a distance
 MOST_SHARE, MOST_ROWS = 0.1, 10
@@ -56,7 +56,7 @@ def find_influence(fit: InSample) -> Influence:
         (i for i, (_, distance, p) in enumerate(path) if distance > INFLUENTIAL and p < ALPHA),
         default=-1,
     )
-    while 0 <= last < len(path) - 1 and path[last + 1][1] > ACCOMPLICE:
+    while 0 <= last < len(path) - 1 and path[last + 1][1] > INFLUENTIAL:
         last += 1
     at = np.array([*pinned, *(row for row, _, _ in path[: last + 1])], dtype=np.intp)
     rmse = r2 = move = None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
-from residlab.analysis.checks.base import Check, Finding
+from residlab.analysis.checks.base import FEWEST_ROWS, Check, Finding
+from residlab.analysis.checks.influence import Influence, find_influence
 from residlab.analysis.fit.account import Account, fit_account
 from residlab.analysis.fit.flaws import Flaw, mean_flaws
 from residlab.analysis.fit.gain import Gains
@@ -105,6 +106,10 @@ class Inspection:
         )
 
     @lazy
+    def influence(self) -> Influence | None:
+        return find_influence(self.in_sample) if self.in_sample else None
+
+    @lazy
     def all_horizons(self) -> Account:
         return self.account if self.shortest is None else fit_account(self.scaled, only="horizon")
 
@@ -126,12 +131,22 @@ class Inspection:
     @lazy
     def correctables(self) -> list[Correctable]:
         flaws = _flaws(self.account)
+        if flaws and self._lean_comes_from_influence():
+            return []
         if self.all_horizons is self.account:
             return _priced(self._gains, flaws)
         by_horizon = [flaw for flaw in _flaws(self.all_horizons) if flaw.effect]
         if by_horizon:  # which says where the mean sits, at the shortest horizon too
             flaws = [f for f in flaws if f.effect and f.effect.axes[0].along.role != "horizon"]
         return _priced(self._gains, flaws) + _priced(Gains(self.all_horizons), by_horizon)
+
+    def _lean_comes_from_influence(self) -> bool:
+        """Rows that steer a fit leave the others tilted, or bent, which a refit undoes."""
+        if self.in_sample is None or self.influence is None or self.influence.rmse_without is None:
+            return False
+        kept = ~np.isin(np.arange(len(self.rows)), self.influence.positions)
+        again = replace(self.rows, predicted=self.in_sample.refitted(kept)).take(kept)
+        return len(again) >= FEWEST_ROWS and not _flaws(fit_account(again))
 
     def headroom(self) -> Headroom | None:
         own = [each.correction for each in self.correctables if each.account is self.account]
@@ -143,8 +158,11 @@ class Inspection:
             with_them = find_headroom(
                 Gains(self.account, with_outliers=True), together, room.by_findings
             )
-            return max(room, with_them or room, key=lambda each: each.gain)
-        return room
+            room = max(room, with_them or room, key=lambda each: each.gain)
+        if room is None:
+            return None
+        named = [name for each in self.correctables for name in each.facts()["columns"]]
+        return replace(room, columns=tuple(dict.fromkeys([*named, *room.source_columns])))
 
 
 def _flaws(account: Account) -> list[Flaw]:

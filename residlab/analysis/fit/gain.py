@@ -110,7 +110,8 @@ class Gains:
         found = []
         for flaw in flaws:
             found.append(self._cross_fitted(self._corrector(flaw, level), self._folds_for(flaw)))
-            level = found[-1] if flaw.effect is None else level
+            if flaw.effect is None and self.objective.quantile is None:  # quantiles do not add up
+                level = found[-1]
         return found
 
     def _folds_for(self, flaw: Flaw) -> Ints:

@@ -36,6 +36,7 @@ class Headroom:
     by_findings: float
     # What holds the rest, most first. None stands for the prediction itself.
     sources: tuple[tuple[str | None, ...], ...]
+    columns: tuple[str, ...] = ()  # those of the findings, and then those of the rest
 
     @property
     def is_noteworthy(self) -> bool:
@@ -47,7 +48,7 @@ class Headroom:
         return bool(self.sources) and self.gain - self.by_findings >= max(NOTEWORTHY, self.gain / 7)
 
     @property
-    def columns(self) -> tuple[str, ...]:
+    def source_columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for source in self.sources for name in source if name))
 
 

@@ -56,6 +56,21 @@ def uneven_columns(meter: NoiseMeter, axes: Sequence[Bins], fit: Fit) -> list[Un
     return found
 
 
+def follows_the_mean(meter: NoiseMeter, fit: Fit, found: Unevenness) -> bool:
+    """Whether rows are noisier only as their amounts, which are not the predicted ones, imply."""
+    sample, noise = meter.sample, fit.noise
+    shifts = [term.fit for term in fit.terms if found.axis.subject in term.subjects]
+    if not shifts or not sample.has_ratios:
+        return False
+    amount = np.maximum(sample.amount + sum(shifts), sample.least_amount)
+    if power := sample.rows.objective.power:
+        sd = amount ** (power / 2)
+    else:
+        sd = noise.along_prediction.at_places(meter.axis.place(amount * sample.unit))
+    sd = math.prod((f.at() for f in noise.factors if f.axis is not found.axis), start=sd)
+    return not _search(meter, [found.axis], fit, sd, LEAST_COLUMN_RATIO)
+
+
 def uneven_prediction(meter: NoiseMeter, fit: Fit) -> Unevenness | None:
     """Beyond what the objective expects, and what the other axes account for."""
     sample, axis = meter.sample, meter.axis

@@ -22,7 +22,8 @@ from residlab.table import Floats, Ints
 FEWEST_ROWS = 8  # independent ones
 LEAST_FREEDOM = 3
 # A long tail moves both sides of a ratio. Stretched further, it is far wider and hardly more sure.
-MOST_STRETCH = dict.fromkeys(("r2", "rae", "wape", "ratio"), 1.8)
+RATIOS, MOST_STRETCH = ("r2", "rae", "wape", "ratio"), 1.8
+LARGEST_LOG = 700  # of a float
 # Past this many rows, an interval's width comes from so many, and from the largest misses.
 MOST_ROWS = 200_000
 _SIGNED = ("bias", "ratio")
@@ -46,7 +47,7 @@ def intervals(scores: Scores, neighbours: Neighbours, largest: Ints) -> dict[str
     rows = _Rows(len(scores.actual), largest)
     for name, influence in found.items():
         inflation = (of_sign if name in _SIGNED else of_size).inflation()
-        stretch = MOST_STRETCH.get(name, math.inf)
+        stretch = MOST_STRETCH if name in RATIOS else math.inf
         with np.errstate(all="ignore"):
             below, above = _reach(rows.moments(influence), len(scores.actual), inflation, stretch)
         result[name] = _interval(name, scores, below, above)
@@ -101,4 +102,6 @@ def _interval(name: str, scores: Scores, below: float, above: float) -> Interval
     value = scores.unexplained if name == "r2" else getattr(scores, name)
     low = value * math.exp(-below)
     high = value * (math.sqrt(1 + 2 * above) if name.startswith("rms") else 1 + above)
+    if name in RATIOS:  # a ratio is as uncertain as its inverse
+        high = value * math.exp(min(above, LARGEST_LOG))
     return Interval(1 - high, 1 - low) if name == "r2" else Interval(low, high)

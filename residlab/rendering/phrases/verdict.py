@@ -231,7 +231,7 @@ def rest_of_headroom(model: ModelResult) -> str:
     if room is None or not room.has_rest:
         return ""
     names = (" × ".join(short(n) if n else "the prediction" for n in s) for s in room.sources)
-    features = [short(name) for name in room.columns if not (time and name == time.name)]
+    features = [short(name) for name in room.source_columns if not (time and name == time.name)]
     remedy = "Recalibrate the predictions with a curve."
     if time and time.name in room.sources[0]:
         remedy = "Give the model the season or a trend, or retrain it more often."
