@@ -57,10 +57,10 @@ class Correctable:
     @property
     def _worth(self) -> float:
         """A column names a cause, where the prediction or the file's order only shows a symptom."""
-        effect = self.flaw.effect
-        is_cause = (
-            self.flaw.relative if effect is None else self.account.sample.columns_of(effect.axes)
-        )
+        effect, aim = self.flaw.effect, self.account.whole.objective.quantile
+        is_cause = self.flaw.relative or aim is not None
+        if effect is not None:
+            is_cause = bool(self.account.sample.columns_of(effect.axes))
         worth = max(self.gain, self.flaw.reach)
         sample, weights = self.account.sample, self.account.weights
         if sample.is_sparse and self.as_ratio:  # whose noise no correction can dent
