@@ -168,7 +168,7 @@ def shift_mends_the_rest_and_breaks_one_depot(w):
     return w.model(shift=flaw), w.model(shift=flaw - 2)
 
 
-@change("better", 1000)
+@change("better", 5000)
 def shortfall_of_counts_mended(w):
     new = counts(w)(0.2)
     return new.assign(predicted=0.7 * new.predicted), new

@@ -1,6 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
 
+from benchmarks.changes import bare
 from residlab import GateFailure, InputError, diagnose
+from tests.comparisons import misses, world
 from tests.tables import predictions
 
 HEALTHY, BROKEN = predictions(), predictions(zone_shift=8)
@@ -93,3 +97,91 @@ def test_worse_is_an_error_on_too_few_rows():
     report = diagnose(actual=[1, 2, 3], predicted=[1, 2.5, 4], baseline=[1, 2, 4])
     with pytest.raises(InputError, match="too few rows to compare"):
         report.fail_on("worse")
+
+
+def hardest(table, share):
+    return misses(table) > misses(table).quantile(1 - share)
+
+
+def overwritten(new, rows):
+    return new.assign(actual=new.actual.mask(rows, new.predicted))
+
+
+def swapped(w, new):
+    others = w.fresh(2).model().eval("trip_id = -trip_id")
+    return pd.concat([new[~hardest(new, 0.5)], others[~hardest(others, 0.75)]])
+
+
+@pytest.mark.parametrize("keep", [lambda t: t, bare], ids=["with ids", "bare"])
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda w, new: overwritten(new, new.index >= 0), "Not a fair test"),
+        (lambda w, new: overwritten(new, new.index % 3 == 0), "Not a fair test"),
+        (lambda w, new: overwritten(new, new.index < 4), "in 4 rows the actual"),
+        (lambda w, new: new.eval("actual = 0.8 * actual + 0.2 * predicted"), "Not a fair test"),
+        (lambda w, new: new[~hardest(new, 0.1)], "50 rows .* missing"),
+        (
+            lambda w, new: new.assign(actual=new.actual.mask(hardest(new, 0.1))),
+            "50 rows .* missing",
+        ),
+        (swapped, "rows .* missing"),
+        (lambda w, new: new[:100], "400 rows .* missing"),
+        (lambda w, new: w.fresh(0.2).model(), "most rows are gone"),
+        (lambda w, new: w.fresh(3).model().query("45 < actual < 65"), "vary clearly less"),
+    ],
+)
+def test_a_spoilt_test_set_does_not_pass(spoil, cause, keep):
+    w = world(500)
+    old, new = w.retrained()
+    with pytest.raises((GateFailure, InputError), match=cause):
+        diagnose(keep(spoil(w, new)), baseline=keep(old)).fail_on("worse")
+
+
+@pytest.mark.parametrize("keep", [lambda t: t[:120], lambda t: t[~hardest(t, 0.15)]])
+def test_whole_ratings_without_ids_cannot_lose_rows_either(keep):
+    rng = np.random.default_rng(0)
+    predicted = rng.uniform(1.5, 4.5, 600)
+    actual = np.rint(predicted + rng.normal(0, 0.8, 600)).clip(1, 5)
+    old = pd.DataFrame({"actual": actual, "predicted": predicted})
+    new = old.assign(predicted=predicted + rng.normal(0, 0.1, 600))
+    assert outcome(diagnose(keep(new), baseline=old), "worse")
+
+
+@pytest.mark.parametrize("broken", [0, np.nan, "error"])
+def test_another_column_does_not_stand_in_for_a_broken_model(broken):
+    old = bare(world(80).model()).rename(columns={"predicted": "xgboost"})
+    old["benchmark"] = old.xgboost + np.cos(old.index)
+    with pytest.raises((GateFailure, InputError), match="xgboost"):
+        diagnose(old.assign(xgboost=broken), baseline=old).fail_on("worse")
+
+
+def test_a_manyfold_rise_fails_without_proof():
+    report = diagnose(actual=[1, 2, 3], predicted=[1, 2, 40], baseline=[1, 2, 4])
+    assert "even without proof" in outcome(report, "worse")
+
+
+def test_a_large_rise_that_the_rows_cannot_prove_is_an_error():
+    actual = np.arange(10.0, 22)
+    old = actual + np.resize([1, -1], 12)
+    new = old + np.append([2, 0, 2], np.zeros(9))
+    with pytest.raises(InputError, match=r"RMSE rose 53%.* cannot tell"):
+        diagnose(actual=actual, predicted=new, baseline=old).fail_on("worse")
+    assert not outcome(diagnose(actual=actual, predicted=new, baseline=old, tolerance=0.6), "worse")
+
+
+def test_any_names_correlation_when_that_kept_a_pattern_from_being_checked():
+    w = world(2000)
+    walk = pd.DataFrame({"predicted": w.best, "actual": w.best + w.rng.normal(size=w.n).cumsum()})
+    with pytest.raises(
+        InputError, match=r"could not be checked for curve: neighbouring rows are so correlated"
+    ):
+        diagnose(walk).fail_on("curve")
+
+
+@pytest.mark.parametrize("keep", [lambda t: t, bare], ids=["with ids", "bare"])
+def test_a_fresh_test_set_and_a_removed_duplicate_pass(keep):
+    w = world(500)
+    old, new = w.retrained()
+    assert not outcome(diagnose(keep(w.fresh().model()), baseline=keep(old)), "worse")
+    assert not outcome(diagnose(keep(new), baseline=keep(pd.concat([old, old[7:8]]))), "worse")

@@ -27,9 +27,11 @@ from residlab.analysis.comparison.results import (
 )
 from residlab.analysis.comparison.row_changes import RowChanges
 from residlab.analysis.model import ModelResult
+from residlab.analysis.stats.losses import loss_ratio
 from residlab.table import Column, Mask, Predictions
 
 Said = list[tuple[Reason, Verdict | None]]
+LARGE_TYPICAL = 0.1  # a change in the typical loss, beyond the tolerance, that counts by itself
 
 
 def judge(
@@ -49,10 +51,12 @@ def judge(
     if change.tested:
         change = replace(change, bounds=tuple(compare_bounds(sides, tolerance)))
     change = weigh(change, sides, sides, by, said)
+    has_other_rows = pairing.added or pairing.lost or pairing.dropped
+    has_other_bounds = any(bound.old != bound.new for bound in change.bounds)
     return replace(
         change,
         findings=compare_findings(sides, old.findings, new.findings),
-        identical=change.identical and not (pairing.added or pairing.lost or pairing.dropped),
+        identical=change.identical and not (has_other_rows or has_other_bounds),
         confined=_is_confined(sides, (*change.losses, *change.gains)),
     )
 
@@ -76,7 +80,7 @@ def weigh(
         said.append(("wild", wild.verdict if wild else None))
         barred = {aside.column for m in (change.old, change.new) for aside in m.screened.set_aside}
         rows = RowChanges(searched.on_own_scales, barred)
-        if is_open:
+        if is_open and not _is_dust(change, sides):
             said.append(("rows", _typical_row(change, rows)))
         search = GroupSearch(sides, rows, _marked(searched, wild), tolerance)
         groups, told = search.find(by), {verdict for _, verdict in said}
@@ -115,6 +119,12 @@ def _wild_rows(change: ModelChange, sides: ComparedRows) -> WildRows | None:
     return wild if wild and (scaled is sides or find_wild_rows(scaled, change.tolerance)) else None
 
 
+def _is_dust(change: ModelChange, sides: ComparedRows) -> bool:
+    """Whether the models differ by arithmetic alone, however large a share of no error that is."""
+    mae = change.metric("mae")
+    return max(mae.old or 0, mae.new or 0) <= sides.resolution
+
+
 def _marked(sides: ComparedRows, wild: WildRows | None) -> Mask:
     """The units that are wild."""
     old, new = (
@@ -129,20 +139,23 @@ def _marked(sides: ComparedRows, wild: WildRows | None) -> Mask:
 def _typical_row(change: ModelChange, rows: RowChanges) -> Verdict:
     """A long tail, or a sentinel that both models miss, can hide a change from the loss's own test.
 
-    The loss must still have moved that way, and by twice the tolerance.
+    Unless the change is large, the loss must still have moved that way, by twice the tolerance.
     """
-    sides = rows.sides
+    sides, typical = rows.sides, rows.difference()
+    rise = typical.new - typical.old
+    verdict = beyond_chance(rise, typical.error, typical.freedom)
+    if verdict == "same":
+        return verdict
+    if loss_ratio(sides.new.objective, 1 + abs(rise), 1) > 1 + LARGE_TYPICAL + change.tolerance:
+        return verdict
     before, after = _outlying(change.old, sides.old), _outlying(change.new, sides.new)
     if sides.paired:
         far = before & after
     else:
         far = np.append(before, after) & (before.any() and after.any())
     loss = sides.difference(*sides.losses, ~far)
-    if is_slight(sides, loss, 2 * change.tolerance) or abs(loss.new - loss.old) <= loss.error:
-        return "same"
-    typical = rows.difference()
-    verdict = beyond_chance(typical.new - typical.old, typical.error, typical.freedom)
-    return verdict if (loss.new > loss.old) == (verdict == "worse") else "same"
+    agrees = (loss.new - loss.old) * np.sign(rise) > loss.error
+    return verdict if agrees and not is_slight(sides, loss, 2 * change.tolerance) else "same"
 
 
 def _outlying(result: ModelResult, rows: Predictions) -> Mask:

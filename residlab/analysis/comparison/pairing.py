@@ -11,6 +11,7 @@ from scipy.special import pdtrc
 
 from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.matching import Match
+from residlab.analysis.comparison.overall import judge_loss
 from residlab.analysis.comparison.policy import ALPHA, beyond_chance
 from residlab.analysis.comparison.results import Pairing, Reason
 from residlab.analysis.fit.sample import Sample
@@ -79,9 +80,8 @@ def pair(
         added=added,
         revised=int(revised.sum()),
         flattered=_flattered(baseline, sides, revised, tolerance) if revised.any() else 0,
-        missing_mae=Scores(old_model.actual[missing], old_model.predicted[missing]).mae
-        if missing.any()
-        else None,
+        reweighted=_is_hidden_by_weights(baseline, sides, tolerance),
+        missing_mae=_mae(old_model, missing),
         missing_were_hard=were_hard,
         missing_where=_where(old.predictions(old_model), missing[was_judged]),
     )
@@ -92,6 +92,7 @@ def faults(pairing: Pairing) -> tuple[Reason, ...]:
     """What makes a change worse whatever its errors are."""
     found: dict[Reason, object] = {
         "revised": pairing.flattered,
+        "reweighted": pairing.reweighted,
         "lost": _lost_predictions(pairing),
         "dropped": pairing.dropped,
     }
@@ -142,6 +143,21 @@ def _unpaired(
 def _unpredicted(table: Table, model: Model) -> int:
     lacking = np.isfinite(model.actual) & ~model.usable()
     return int(np.count_nonzero(lacking if table.held_out is None else lacking & table.held_out))
+
+
+def _mae(model: Model, rows: Mask) -> float | None:
+    return Scores(model.actual[rows], model.predicted[rows]).mae if rows.any() else None
+
+
+def _is_hidden_by_weights(baseline: Predictions, sides: ComparedRows, tolerance: float) -> bool:
+    """Whether the baseline's own weights show a rise in loss that the candidate's do not."""
+    before, after = baseline.weights, sides.new.weights
+    if before is None or not len(before) or (after is not None and np.array_equal(before, after)):
+        return False
+    roles = replace(sides.new.roles, weight=baseline.roles.weight)
+    as_before = ComparedRows(replace(sides.old, roles=roles), replace(sides.new, roles=roles), True)
+    then, now = (judge_loss(s, s.difference(*s.losses), tolerance) for s in (as_before, sides))
+    return then == "worse" != now
 
 
 def _take(table: Table, model: Model, rows: Ints) -> Predictions:

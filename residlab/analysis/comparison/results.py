@@ -17,8 +17,8 @@ Verdict = Literal["better", "same", "worse"]
 Basis = Literal["id", "position", "values"]
 # In the order in which they are told. docs/comparison.md says what each means.
 Reason = Literal[
-    "revised", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold", "group",
-    "calibration", "wild", "rows", "intervals",
+    "revised", "reweighted", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold",
+    "group", "calibration", "wild", "rows", "intervals",
 ]  # fmt: skip
 Status = Literal["new", "stronger", "gone", "weaker", "unchanged"]
 
@@ -37,6 +37,7 @@ class Pairing:
     revised: int = 0  # rows whose actual differs; both models are held to the new one
     # Rows whose actual moved in the candidate's favour or, unpaired, newly equals its prediction.
     flattered: int = 0
+    reweighted: bool = False  # the weights changed, and by the baseline's the candidate is worse
     missing_mae: float | None = None  # the baseline's, on the lost and dropped rows
     missing_were_hard: bool = False
     missing_where: Slice | None = None

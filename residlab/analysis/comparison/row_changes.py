@@ -87,7 +87,7 @@ class RowChanges:
         if not self._is_swept_along(inside, others):
             # Where one model is plainly nearer the actuals, that much of the gap is no accident.
             gain = self.sides.difference(np.zeros(len(gap)), 2 * centre * drawn_in, others)
-            earned = max(abs(gain.new) - SURELY * gain.error - LUCKY_SEED, 0)
+            earned = max(abs(gain.new) - max(SURELY * gain.error, LUCKY_SEED), 0)
             accidental = math.sqrt(max(accidental**2 - earned, 0))
         needed = max(STANDS_OUT * (100 / int(inside.sum())) ** 0.25, STANDS_OUT_AT_LEAST)
         return max(abs(mean(gap, inside)), rms(gap, inside) - accidental) > needed * accidental

@@ -66,8 +66,8 @@ def verdict(comparison: Comparison) -> str:
 
 
 def headline(change: ModelChange) -> str:
-    if change.reasons[:1] == ("revised",):
-        return f"Not a fair test against the baseline: {_clause('revised', change)}."
+    if change.reasons[:1] in (("revised",), ("reweighted",)):
+        return f"Not a fair test against the baseline: {_clause(change.reasons[0], change)}."
     if change.reasons[:1] == ("group",):
         group = _leading_group(change)
         return f"{_OPENINGS[change.verdict]} the baseline {where(group)}: {_moved(group)} there."
@@ -111,6 +111,8 @@ def _clause(reason: Reason, change: ModelChange) -> str:
     match reason:
         case "revised" | "lost" | "dropped":
             return _fault(reason, change.pairing)
+        case "reweighted":
+            return "the weights changed, and by the baseline's weights the new model is worse"
         case "manyfold":
             return f"{_drift(change.loss, False)}, too far to pass even without proof"
         case "calibration":
@@ -122,8 +124,10 @@ def _clause(reason: Reason, change: ModelChange) -> str:
             )
             return f"{_totals(ratio.new)}; in the baseline {before}"
         case "rows":
-            more = "more" if change.verdict == "worse" else "less"
-            return f"most rows are missed by {more}, and {_drift(change.loss, False)}"
+            is_worse = change.verdict == "worse"
+            link = "and" if ((change.loss.change or 0) > 0) == is_worse else "though"
+            grew = "grew" if is_worse else "shrank"
+            return f"the typical miss {grew}, {link} {_drift(change.loss, False)}"
         case "wild" if change.wild:
             is_told = change.loss.verdict == change.verdict
             return _wild(change.wild) + ("" if is_told else f"; {_drift(change.loss, False)}")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.changes import rounded
 from tests.comparisons import compare, misses, world
 
 
@@ -48,3 +49,23 @@ def test_on_other_rows_the_share_without_a_prediction_counts(gaps, verdict):
     change = compare(old, new)
     assert (change.pairing.lost, change.pairing.old_unpredicted) == (gaps, 10)
     assert change.verdict == verdict
+
+
+def test_rows_that_only_the_candidate_predicts_are_not_identical():
+    table = world(200).model()
+    assert compare(table, table).identical
+    assert not compare(table[:150], table).identical
+
+
+def test_the_group_that_lost_its_predictions_is_named():
+    old, new = world().retrained()
+    change = compare(old, new.assign(predicted=new.predicted.mask(new.depot == "Elm")))
+    (condition,) = change.pairing.missing_where.conditions
+    assert (condition.along.column, condition.levels) == ("depot", ("Elm",))
+
+
+def test_a_whole_number_that_is_revised_to_the_prediction_by_chance_is_no_copy():
+    old, new = (rounded(table, 0) for table in world().retrained())
+    row = new.index[misses(new) == 1][0]
+    new.loc[row, "actual"] = new.predicted[row]
+    assert compare(old, new).verdict == "same"

@@ -55,3 +55,14 @@ def test_the_objective_picks_the_winner(objective, winner):
     table = w.rows.assign(actual=actual, pred_median=w.best, pred_mean=w.best * np.exp(0.32))
     options = {"predicted": ["pred_median", "pred_mean"], "objective": objective}
     assert names(ranking(table, **options))[0] == winner
+
+
+def test_a_large_file_is_searched_in_a_sample_but_its_figures_are_of_all_rows():
+    w = world(40_000)
+    elm = w.rows.depot == "Elm"
+    table = w.rows.assign(pred_a=w.model(0, 2 * elm).predicted, pred_b=w.model(1.2).predicted)
+    (change,) = ranking(table).contrasts
+    (gain,) = change.gains
+    assert (change.verdict, gain.rows) == ("worse", elm.sum())
+    assert gain.old == pytest.approx(((table.actual - table.pred_a)[elm] ** 2).mean() ** 0.5)
+    assert change.metric("mae").new == pytest.approx((table.actual - table.pred_b).abs().mean())
