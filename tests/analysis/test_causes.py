@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.families import autoregression
 from residlab import diagnose
-from tests.analysis.results import autoregression
 
 
 def model_of(frame, **options):
