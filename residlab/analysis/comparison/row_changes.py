@@ -16,6 +16,8 @@ from residlab.analysis.stats.arrays import FURTHEST, glance, in_units, mean, qua
 from residlab.table import Floats, Mask
 
 WINSORISED, SPARSE_WINSORISED = 0.99, 0.999
+# Where few rows changed, wild ones may be over 1% of those, and must not set the cap.
+MOST, FAR_BEYOND_MOST = 0.9, 8
 CAPPED_LOSS = 0.98
 ROWS_FOR_A_CAP = 20_000
 # Two fits of one recipe disagree on a few rows by several times what they do on most, and on a
@@ -61,7 +63,10 @@ class RowChanges:
             cap = _cap(np.append(old, new), level)
             return old.clip(max=cap), new.clip(max=cap)
         change = new - old
-        cap = _cap(change[change != 0], level)
+        moved = change[change != 0]
+        cap = _cap(moved, level)
+        if not self.sample.is_sparse:
+            cap = min(cap, FAR_BEYOND_MOST * _cap(moved, MOST))
         return np.zeros(len(change)), change.clip(-cap, cap)
 
     @lazy
