@@ -15,7 +15,7 @@ from residlab.rendering.phrases.findings import advice
 from residlab.rendering.phrases.verdict import verdict
 from tests.analysis.results import frame_of, has_headroom, read
 
-REACHES = (5, 12, 25, 45, 120)  # rows on either side of a place, that may count as near it
+REACHES = (5, 12, 25, 45, 120, 300)  # rows on either side of a place, that may count as near it
 
 
 def fitted_tables(rng):
@@ -110,7 +110,7 @@ def test_the_drawn_trend_follows_the_observed_means(harness):
         if trend is None or "sample_weight" in table:
             continue
         off = table.miss - np.interp(table.predicted, trend.x, trend.mean)
-        fifths = off.groupby(pd.qcut(table.predicted.rank(), 5, labels=False, duplicates="drop"))
+        fifths = off.groupby(pd.qcut(table.predicted.rank(method="first"), 5, labels=False))
         leeway = 3.5 * np.maximum(fifths.std(), off.std()) / np.sqrt(fifths.size())
         assert (fifths.mean().abs() <= leeway).all(), name
 

@@ -241,6 +241,6 @@ def _is_factor(account: Account) -> bool:
     return (
         is_off_centre
         and is_sensible
-        and by_factor > by_offset + (-margin if is_expected else margin)
+        and (is_expected or by_factor > by_offset + margin)
         and by_line - by_factor - margin <= min(MOST_UNEXPLAINED * by_line, MOST_LEFT**2 * rows)
     )

@@ -230,7 +230,7 @@ class SliceSearch:
         elif candidate.form == "range" and dependence.is_one_series:
             # There, the jumps at a range's edges can prove what its few rows cannot.
             jumps = _against_memory(before, noise, dependence)
-            log_p = min(log_p, self._log_p(candidate, jumps / JUMPS_DISCOUNT))
+            log_p = min(log_p, self._log_p(candidate, jumps / JUMPS_DISCOUNT / implied))
         if math.exp(log_p) >= self._alpha(candidate):
             return None
         if in_time:

@@ -53,8 +53,14 @@ def with_spread(rng, spread, **columns):
     return frame_of(rng.normal(predicted, spread), predicted, **columns)
 
 
-@pytest.mark.parametrize("ratio", [0.25, 2.5, 10])
-@pytest.mark.parametrize("sites", [3, 25])
+def test_a_few_rows_that_are_unusually_precise_are_no_fan(rng):
+    site = np.char.add("s", rng.integers(25, size=4_000).astype(str))
+    assert read(with_spread(rng, np.where(site == "s1", 0.25, 1), site=site)).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("ratio", "sites"), [(0.25, 3), (0.25, 12), (2.5, 3), (2.5, 25), (10, 3), (10, 25)]
+)
 def test_a_group_with_its_own_spread_is_named_with_the_observed_sds(rng, ratio, sites):
     site = np.char.add("s", rng.integers(sites, size=4_000).astype(str))
     frame = with_spread(rng, np.where(site == "s1", ratio, 1), site=site)
