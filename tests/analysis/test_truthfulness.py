@@ -61,7 +61,7 @@ def values_along(table, along):
         return pd.Series(table.index + 1, table.index)
     values = table[along.column or "predicted"]
     if along.role in ("month", "weekday"):
-        return getattr(values.dt, along.role)
+        return values.dt.month if along.role == "month" else values.dt.day_of_week
     return (values - pd.Timestamp(0)).dt.total_seconds() if along.role == "date" else values
 
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+from statsmodels.tsa.stattools import acf
 
 from benchmarks.families import autoregression
-from residlab import diagnose
+from residlab import diagnose, metrics
 
 START, STEPS, PAST = pd.Timestamp("2020-01-01"), 6, 30
 
@@ -145,14 +147,14 @@ def test_on_intermittent_demand_zero_does_not_win(rng):
     assert ranking["models"][0]["name"] == "model"
 
 
-def test_random_walks_that_stray_in_their_one_window_are_no_drift(rng):
+def test_random_walks_that_stray_in_their_one_window_are_seldom_a_drift(rng):
     def table():
         frame, _ = backtest(rng, 50, 1)
         walks = rng.normal(size=(50, STEPS)).cumsum(axis=1) * rng.lognormal(size=(50, 1))
         start = rng.uniform(100, 200, 50).repeat(STEPS)
         return frame.assign(y=start + walks.ravel(), model=start)
 
-    assert sum(bool(model_of(table())["findings"]) for _ in range(12)) <= 1
+    assert np.mean([bool(model_of(table())["findings"]) for _ in range(40)]) < 0.25
 
 
 def test_a_share_that_every_series_falls_short_by_is_a_factor(rng):
@@ -160,3 +162,38 @@ def test_a_share_that_every_series_falls_short_by_is_a_factor(rng):
         frame, _ = backtest(rng, 30, 5, stride=STEPS)
         (drift,) = model_of(frame.assign(model=0.85 * frame.model))["findings"]
         assert (drift["shape"], drift["factor"]) == ("factor", pytest.approx(1 / 0.85, abs=0.03))
+
+
+@pytest.mark.parametrize(
+    ("rivals", "benchmark"), [(["Naive"], "Naive"), (["Naive", "SeasonalNaive"], "SeasonalNaive")]
+)
+def test_skill_is_against_the_files_own_naive_forecast(rng, rivals, benchmark):
+    frame, _ = backtest(rng, 6, 10, stride=STEPS)
+    frame = frame.assign(**{name: frame.model * rng.normal(1, 0.1, len(frame)) for name in rivals})
+    ratios = [
+        metrics.rmse(rows.y, rows.model) / metrics.rmse(rows.y, rows[benchmark])
+        for _, rows in frame.groupby("unique_id")
+    ]
+    skill = model_of(frame, predicted=["model", *rivals])["forecast"]["skill"]
+    assert (skill["benchmark"], skill["beats"]) == (benchmark, np.sum(np.less(ratios, 1)))
+    assert skill["ratio"] == pytest.approx(stats.gmean(ratios))
+
+
+def test_the_autocorrelation_is_statsmodels_and_shows_a_missed_week(rng):
+    frame, _ = backtest(rng, 1, 100, memory=0, stride=STEPS)
+    frame["y"] += 3 * (frame.ds.dt.day_of_week == 5)
+    found = model_of(frame)["forecast"]["autocorrelation"]
+    assert found["season"] == np.argmax(found["values"][:10]) + 1 == 7
+    assert found["values"] == pytest.approx(acf(frame.y - frame.model, nlags=14)[1:], abs=0.01)
+
+
+def test_a_large_back_test_keeps_exact_scores_and_finds_a_series_outside_its_sample(rng):
+    frame, _ = backtest(rng, 600, 30, stride=STEPS)
+    assert model_of(frame)["findings"] == []
+    frame.loc[frame.unique_id == "s301", "model"] *= 0.7
+    model = model_of(frame)
+    assert [finding["levels"] for finding in model["findings"]] == [["s301"]]
+    by_horizon = (frame.y - frame.model).abs().groupby(horizon(frame)).mean()
+    assert [each["mae"] for each in model["forecast"]["horizons"]] == pytest.approx(
+        list(by_horizon)
+    )

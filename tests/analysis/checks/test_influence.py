@@ -130,3 +130,16 @@ def test_predictions_for_other_rows_are_not_in_sample(rng, rows):
     fit = smf.ols("y ~ a + b", frame).fit()
     for predicted in (held_out, frame.y - fit.get_influence().resid_press):
         assert diagnose(frame.assign(predicted=predicted), "y").influence is None
+
+
+def test_a_glms_figures_without_a_row_are_close_to_a_refits(rng):
+    frame = data(rng, 60).assign(y=lambda df: rng.poisson(np.exp(df.a / 4)))
+    frame.loc[7, ["a", "y"]] = 17, 25
+    fit, again = (
+        smf.glm("y ~ a", rows, family=sm.families.Poisson()).fit()
+        for rows in (frame, frame.drop(7))
+    )
+    found = influence_of(fit)
+    assert found["rows"] == [8]
+    assert found["rmse_without"] == pytest.approx(metrics.rmse(again.model.endog, again.mu), 0.03)
+    assert found["largest_move"] == pytest.approx(abs(again.mu - np.delete(fit.mu, 7)).max(), 0.25)
