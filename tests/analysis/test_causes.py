@@ -109,3 +109,9 @@ def test_a_weak_model_that_beats_the_mean_is_not_called_unrelated(rng):
         model = model_of(pd.DataFrame({"actual": actual, "predicted": 0.4 * x}))
         if model["metrics"]["r2"] > 0.02:
             assert "unrelated" not in [notice["code"] for notice in model["notices"]]
+
+
+def test_a_large_step_in_few_rows_is_a_drift_for_the_median_too(rng):
+    for _ in range(5):
+        frame = daily(rng, rng.normal(size=60) + 6 * (np.arange(60) >= 44))
+        assert ("drift", "date") in kinds(model_of(frame, objective="median"))

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from residlab.analysis.fit.account import Account
-from residlab.analysis.fit.flaws import ALPHA_LEVEL, NEARLY_ALL, Flaw
+from residlab.analysis.fit.flaws import ALPHA_LEVEL, NEARLY_ALL, Flaw, same_cause
 from residlab.analysis.fit.noise import WINSOR
 from residlab.analysis.fit.sizes import SHIFTS, Size
+from residlab.analysis.fit.stepwise import Term
 from residlab.analysis.slices.bins import Bins
-from residlab.analysis.slices.effects import Region
-from residlab.analysis.slices.score import Score
-from residlab.analysis.slices.search import Alphas, Found, SliceSearch
+from residlab.analysis.slices.effects import Effect, Region
+from residlab.analysis.slices.score import Form, Score
+from residlab.analysis.slices.search import Alphas, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean, quantile
 from residlab.analysis.stats.dependence import Dependence
-from residlab.analysis.stats.distributions import binomial_log_tail, normal_quantile
+from residlab.analysis.stats.distributions import binomial_log_tail, log_tail, normal_quantile
 from residlab.table import Floats, Mask
 
 ALPHAS = Alphas(
     {"line": 0.002, "bend": 0.002, "range": 0.001}, columns=0.001, horizon=0.005, pairs=0.0005
 )
+ALPHA_BORNE_OUT = 0.01  # for each effect on the mean, which a sound quantile may well have
 MOST_EFFECTS = 3
 ENDS = 0.15  # the share of the rows at either end of a trend, whose rates are set side by side
 ENDS_APART = 3  # in root mean squares of a line
@@ -51,7 +53,29 @@ def quantile_flaws(account: Account, level: float) -> list[Flaw]:
     residual, tie = account.sample.residual, account.meter.step / 2
     known = np.ones(len(residual), bool)
     events = Events(residual < -tie, residual <= tie, known, level, normal_quantile)
-    return rate_flaws(account, events, account.search.axes, halves_ties=True)
+    flaws = rate_flaws(account, events, account.search.axes, halves_ties=True)
+    for term in account.terms:
+        is_told = any(flaw.effect and same_cause(term.effect, flaw.effect) for flaw in flaws)
+        if not is_told and (flaw := _borne_out(account, events, term)):
+            flaws.append(flaw)
+    return flaws
+
+
+def _borne_out(account: Account, events: Events, term: Term) -> Flaw | None:
+    """A few rows' sides cannot pay for a search, but can confirm where their sizes point."""
+    assert events.claimed is not None
+    weights = account.sample.importance
+    score = Score(events.surely / 2 + events.possibly / 2, weights)
+    effect = replace(term.effect, slope=None) if isinstance(term.effect, Region) else term.effect
+    effect = effect.fitted(score.values, weights)
+    fit, df = effect.predict(), 1 if isinstance(effect, Region) else term.df
+    inflation = account.dependence.inherited(fit - mean(fit, weights))
+    statistic = score.statistic(float(fit @ score.weighted), df) / inflation.factor
+    statistic /= max(mean(weights, weights * (fit - mean(fit, weights)) ** 2), 1)
+    if log_tail(statistic, df, inflation.freedom) >= math.log(ALPHA_BORNE_OUT):
+        return None
+    size = _size(effect, term.form, fit, events, weights, events.claimed)
+    return Flaw(effect, term.form, False, term.log_p, size) if size.is_large else None
 
 
 def rate_flaws(
@@ -82,7 +106,7 @@ def rate_flaws(
     fit = np.zeros(len(values))
     while axes and len(flaws) < MOST_EFFECTS and np.ptp(values[events.known]):
         for found in search.find([Score(values - fit, weights, importance, streaks=streaks)], axes):
-            size = _size(found, events, weights, claimed)
+            size = _size(found.effect, found.form, found.fit, events, weights, claimed)
             if size.is_large:
                 effect = found.plain_effect
                 flaws.append(Flaw(effect, found.form, False, found.log_p, size))
@@ -95,19 +119,21 @@ def rate_flaws(
     return [level, *flaws] if level else flaws
 
 
-def _size(found: Found, events: Events, weights: Floats, claimed: float) -> Size:
+def _size(
+    effect: Effect, form: Form, fit: Floats, events: Events, weights: Floats, claimed: float
+) -> Size:
     """How far apart the rates are at the effect's two ends, if one of them is as far off."""
-    cells = found.effect.cells()
-    fit = cells if isinstance(found.effect, Region) and cells is not None else found.fit
+    if isinstance(effect, Region):
+        fit = effect.holds().astype(float)
     low, high = fit.min(), fit.max()
-    if found.form not in SHIFTS:
+    if form not in SHIFTS:
         low, high = quantile(fit, [ENDS, 1 - ENDS], weights)
     ends = [
         events.scale(events.rate(weights * side, claimed)) for side in (fit <= low, fit >= high)
     ]
     off = max(abs(end - events.scale(claimed)) for end in ends)
-    size = min(abs(ends[1] - ends[0]), off if found.form in SHIFTS else 2 * off)
-    return Size(found.form, size if found.form in SHIFTS else size / ENDS_APART)
+    size = min(abs(ends[1] - ends[0]), off if form in SHIFTS else 2 * off)
+    return Size(form, size if form in SHIFTS else size / ENDS_APART)
 
 
 def _level(

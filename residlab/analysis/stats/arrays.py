@@ -57,7 +57,7 @@ def sum_by(codes: Ints, values: Floats | Mask | None, size: int = 0) -> Floats:
 
 def sums_by(codes: Ints, size: int, terms: Callable[[slice], Sequence[Floats]]) -> Floats:
     """The sums of several terms, which are worked out block by block."""
-    totals = np.zeros(0)
+    totals: Floats = np.zeros(0)
     for part in blocks(len(codes), max(BLOCK, 4 * size)):
         own, values = codes[part], terms(part)
         starts = np.flatnonzero(np.append(True, own[1:] != own[:-1]))

@@ -173,7 +173,8 @@ class Windows:
         """The sum of squares that is left once each row is predicted from the one before."""
         values = values[self.chain]
         before = values[:-1] * self.follows
-        return float(values @ values - max(values[1:] @ before, 0) ** 2 / (before @ before + TINY))
+        carried = max(float(values[1:] @ before), 0)
+        return float(values @ values - carried**2 / (before @ before + TINY))
 
 
 class Neighbours:
