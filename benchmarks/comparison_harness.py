@@ -14,12 +14,17 @@ from benchmarks import harmless_changes, real_changes  # noqa: F401  (they fill 
 from benchmarks.changes import CHANGES, Pair, World
 
 SIZES = (30, 100, 300, 1_000, 5_000, 20_000)
+CLOSE = 0.03  # a seed can also give a model that really is worse, by more RMSE than this
 
 
 def case(name: str, rows: int, seed: int, repeat: int = 0) -> Pair:
     rng = np.random.default_rng([seed, zlib.crc32(name.encode()), rows, repeat])
     kind = CHANGES[name]
     return kind.make(World(rng, rows, spread=kind.spread))
+
+
+def rmse(table: pd.DataFrame) -> float:
+    return ((table.actual - table.predicted) ** 2).mean() ** 0.5
 
 
 def outcome(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, object]:
@@ -34,6 +39,7 @@ def outcome(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, object]:
     return {
         "given": change["verdict"],
         "why": " ".join(change["reasons"]),
+        "rise": rmse(new) / rmse(old) - 1,
         "blocked": blocked,
         "new_finding": any(entry["finding"]["confidence"] == "clear" for entry in news),
     }
@@ -68,7 +74,8 @@ def show(results: pd.DataFrame, by_size: bool) -> None:
     wrong = results[~results.right | (is_harmless & (results.blocked | results.new_finding))]
     for each in wrong.itertuples():
         marks = [mark for mark in ("blocked", "new_finding") if getattr(each, mark)]
-        print(f"{each.kind}, {each.rows} rows: {each.given} ({each.why})", *marks)
+        print(f"{each.kind}, {each.rows} rows: RMSE {each.rise:+.1%}, {each.given}", end=" ")
+        print(f"({each.why})", *marks)
     if by_size:
         shares = results.pivot_table("right", "deserved", "rows", margins=True, margins_name="all")
         print(shares.to_string(float_format="{:.1%}".format, na_rep=""))
@@ -95,7 +102,13 @@ def main() -> None:
     )
     options = parser.parse_args()
     if options.retrains:
-        show(run_retrains(options.seed, options.retrains, options.only), by_size=False)
+        results = run_retrains(options.seed, options.retrains, options.only)
+        show(results, by_size=False)
+        close = results[results.rise.abs() < CLOSE]
+        print(
+            f"Of the {len(close):,} whose RMSE moved less than {CLOSE:.0%}, "
+            f"{sum(close.blocked)} did not pass the gate."
+        )
     else:
         show(run(options.seed, options.repeats, options.sizes, options.only), by_size=True)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.changes import bare
+from benchmarks.changes import bare, without_id
 from residlab import GateFailure, InputError, diagnose
 from tests.comparisons import misses, world
 from tests.tables import predictions
@@ -136,6 +136,13 @@ def test_a_spoilt_test_set_does_not_pass(spoil, cause, keep):
     old, new = w.retrained()
     with pytest.raises((GateFailure, InputError), match=cause):
         diagnose(keep(spoil(w, new)), baseline=keep(old)).fail_on("worse")
+
+
+def test_changed_actuals_are_seen_in_reordered_rows_without_ids():
+    w = world(500)
+    old, new = map(without_id, w.retrained())
+    pulled = w.shuffled(new.eval("actual = (actual + predicted) / 2"))
+    assert "moved towards the new prediction" in outcome(diagnose(pulled, baseline=old), "worse")
 
 
 @pytest.mark.parametrize("keep", [lambda t: t[:120], lambda t: t[~hardest(t, 0.15)]])

@@ -40,6 +40,16 @@ def missing_by(sizes):
             "Worse than the baseline where zone is C: RMSE rose from 4.00 to 6.00 there.",
         ),
         (
+            missing_by([4] * 4).query("zone != 'B'"),
+            "Worse than the baseline: 100 rows that the baseline scored are missing, "
+            "where zone is B.",
+        ),
+        (
+            missing_by([4] * 4).eval("actual = predicted"),
+            "Not a fair test against the baseline: "
+            "in 400 rows the actual moved towards the new prediction.",
+        ),
+        (
             missing_by([4] * 4)[1:],
             "Worse than the baseline: 1 row that the baseline scored is missing.",
         ),
@@ -47,6 +57,41 @@ def missing_by(sizes):
 )
 def test_the_verdict_says_why(new, sentence):
     assert verdict(examine(new, missing_by([4] * 4)).comparison) == sentence
+
+
+def test_a_rise_within_a_wide_tolerance_is_not_called_no_change():
+    comparison = examine(missing_by([5] * 4), missing_by([4] * 4), tolerance=0.3).comparison
+    assert verdict(comparison) == (
+        "Close enough to the baseline: RMSE rose 25%, from 4.00 to 5.00, "
+        "which is within the tolerance of 30%."
+    )
+
+
+def test_the_cause_is_named_and_the_other_rows_cleared():
+    lines = comparison_lines(examine(missing_by([4, 4, 12, 4]), missing_by([4] * 4)))
+    assert lines[1] == (
+        "Where zone is C, RMSE rose from 4.00 to 12.0. Elsewhere the predictions are identical."
+    )
+
+
+def test_a_range_of_the_prediction_says_whose_it_is():
+    old = world().model()
+    capped = old.assign(predicted=old.predicted.clip(upper=80))
+    assert "Where the baseline's prediction is" in comparison_lines(examine(capped, old))[1]
+
+
+def test_a_sure_but_slight_difference_in_a_ranking_is_not_called_unclear():
+    table = missing_by([4] * 4).rename(columns={"predicted": "pred_a"})
+    assert comparison_lines(examine(table.assign(pred_b=missing_by([4.002] * 4).predicted))) == [
+        "Of 2 models, pred_a has the lowest RMSE, 4.00, but pred_b is within 1.5% of it.",
+        "pred_b: Within 1.5% of pred_a: RMSE 4.002 against 4.000.",
+    ]
+
+
+def test_a_long_name_is_not_repeated_for_each_rival():
+    table = missing_by([4] * 4).rename(columns={"predicted": "pred_" + "boosted" * 5})
+    lines = comparison_lines(examine(table.assign(pred_b=missing_by([5] * 4).predicted)))
+    assert lines[1] == "pred_b: Worse than the best: RMSE 5.00 against 4.00."
 
 
 def test_different_test_sets_are_said_to_be():

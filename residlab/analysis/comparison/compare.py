@@ -39,7 +39,7 @@ def compare_tables(
             out_of_sample(new, after, new_results[i]),
             out_of_sample(old, before, old_results[j]),
         )
-        pairing, sides = pair(old, new, before, after, match, tolerance)
+        pairing, sides = pair(old, new, before, after, match, options)
         changes.append(judge(old_results[j], new_results[i], pairing, sides, new.by, tolerance))
     return Comparison(
         changes=tuple(changes),

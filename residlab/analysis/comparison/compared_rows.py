@@ -9,9 +9,11 @@ from typing import TypeVar
 import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
+from residlab.analysis.comparison.results import Predictor
 from residlab.analysis.fit.sample import LEAST_AMOUNT
 from residlab.analysis.lazy import lazy
 from residlab.analysis.metrics.values import Scores
+from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import TINY, glance, in_units, typical_size
 from residlab.analysis.stats.dependence import Inflation, Neighbours
 from residlab.analysis.stats.losses import loss
@@ -20,7 +22,7 @@ from residlab.table import Floats, Ints, Mask, Predictions, Roles
 
 # Misses that differ by less than this share of the target's size differ by arithmetic alone.
 ARITHMETIC = 1e-13
-NEARLY_ALL = 0.8
+NEARLY_ALL = 0.8  # of the best blend of two predictions
 Values = TypeVar("Values", Floats, Mask)
 
 
@@ -53,7 +55,8 @@ class ComparedRows:
     def take(self, rows: Ints) -> ComparedRows:
         """Some of the paired rows."""
         some = ComparedRows(self.old.take(rows), self.new.take(rows), paired=True)
-        return some.with_scales(None if self.scales is None else self.scales[rows])
+        scales = None if self.scales is None else self.scales[rows]
+        return some._knowing(scales=scales, predictor=self.predictor)
 
     def against(self, new: Predictions) -> ComparedRows:
         """The old side paired with another model, keeping the work that is done for it."""
@@ -104,20 +107,30 @@ class ComparedRows:
             objective=new.objective,
         )
 
-    def _blend(self) -> Floats:
-        """The mean of the two predictions; or one of them, if the best blend is nearly all its.
+    @lazy
+    def predictor(self) -> Predictor:
+        """Whose prediction places a unit: the mean of the two, unless one is far steadier.
 
         A range of a noisy model's predictions would gather that model's own noise.
         """
+        if not self.paired:
+            return "own"
         before, after = (in_units(glance(s.residual, 20_000), self.unit) for s in self.scores)
         gap = (before - after) / np.fmax(np.abs(before) + np.abs(after), 10) ** 2
         apart = float(gap @ (before - after))
         share = float(gap @ before) / apart if apart else 0.5
-        old, new = self.old.predicted, self.new.predicted
         is_amount = self.new.actual.min() >= 0
-        if share > NEARLY_ALL or (is_amount and not old.any()):
-            return new
-        return old if share < 1 - NEARLY_ALL or (is_amount and not new.any()) else old / 2 + new / 2
+        if share > NEARLY_ALL or (is_amount and not self.old.predicted.any()):
+            return "candidate"
+        if share < 1 - NEARLY_ALL or (is_amount and not self.new.predicted.any()):
+            return "baseline"
+        return "mean"
+
+    def _blend(self) -> Floats:
+        old, new = self.old.predicted, self.new.predicted
+        if self.predictor == "mean":
+            return old / 2 + new / 2
+        return old if self.predictor == "baseline" else new
 
     def of_sides(self, values: Values) -> tuple[Values, Values]:
         """A value for each unit, as one for each row of each side."""
@@ -195,6 +208,15 @@ class ComparedRows:
             variance += float(influence @ influence) * inflation.factor * rows / max(rows - 1, 1e-9)
             freedom = min(freedom, rows - 1, inflation.freedom)
         return Difference(before, after, math.sqrt(variance), freedom, inflation)
+
+
+def spans(where: Slice, rows: Predictions) -> tuple[float, ...]:
+    """How far the column of each condition ranges, to round its ends by."""
+    columns = (c.along.read(rows) if c.is_range else None for c in where.conditions)
+    return tuple(
+        0.0 if values is None else float(np.ptp(np.nanquantile(values, [0.05, 0.95])))
+        for values in columns
+    )
 
 
 def _shares(weights: Floats | None, inside: Mask | None) -> Floats | None:

@@ -7,7 +7,7 @@ import numpy as np
 from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.policy import ALPHA
 from residlab.analysis.comparison.results import WildRows
-from residlab.analysis.stats.arrays import glance, in_units
+from residlab.analysis.stats.arrays import glance, in_units, quantile
 from residlab.table import Floats
 
 TAIL_ROWS = 5, 20  # fewest and most
@@ -36,7 +36,9 @@ def find_wild_rows(sides: ComparedRows, tolerance: float) -> WildRows | None:
     step = np.min(others, where=others > 0, initial=max(others.max(), 0))
     # Where hardly anything moved the other way, the misses themselves set the scale.
     bar = max(others.max() + step, 2 * calm.mean(), sides.resolution / sides.unit, 1e-30)
-    beyond = np.flatnonzero(moves > max(GAP * bar, APART * np.median(glance(wild))))
+    weights = sides.scores[worse].weights
+    typical = quantile(glance(wild), 0.5, None if weights is None else glance(weights))
+    beyond = np.flatnonzero(moves > max(GAP * bar, APART * typical))
     if wild[beyond] @ wild[beyond] / len(wild) <= 2 * tolerance * (calm @ calm) / len(calm):
         return None
     beyond = beyond[np.argsort(-moves[beyond], kind="stable")]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from residlab.analysis.comparison.compared_rows import ComparedRows
+from residlab.analysis.comparison.compared_rows import ComparedRows, spans
 from residlab.analysis.comparison.overall import interval_of, is_slight, metric_of, ratios
 from residlab.analysis.comparison.policy import (
     FEWEST_ROWS,
@@ -172,13 +172,10 @@ class GroupSearch:
         rows = int(whole.of_sides(inside)[1].sum())
         share = rows / len(whole.new)
         floor, change = group_floor(share, self.tolerance), whole.difference(*whole.losses, inside)
-        values = (condition.along.read(self.sample.rows) for condition in where.conditions)
-        spans = tuple(
-            float(np.ptp(np.nanquantile(v, [0.05, 0.95]))) if v is not None else 0.0 for v in values
-        )
         name, ends = whole.new.objective.loss, interval_of(whole, change)
         old, new = metric_of(whole, change.old), metric_of(whole, change.new)
-        group = GroupChange(where, spans, rows, share, name, old, new, *ends, verdict, True)
+        place = where, spans(where, self.sample.rows), rows, share
+        group = GroupChange(*place, name, old, new, *ends, verdict, whole.predictor)
         if sign * (new - old) > 0 and not is_slight(whole, change, floor):
             return group
         if self.sample.is_amount and whole.new.objective.quantile is None:

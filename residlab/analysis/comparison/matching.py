@@ -71,6 +71,7 @@ class Matcher:
         if len(self.old) == len(self.new):
             yield self._checked("position", (), (every, every), AGREEMENT_BY_POSITION)
         yield self._by_values()
+        yield self._by_columns()
 
     @lazy
     def _ids(self) -> list[Column]:
@@ -119,7 +120,21 @@ class Matcher:
             return False
         if self.new.roles.time is None and np.mean(predicted[0] == predicted[1]) > ALIKE:
             return True
-        return correlation(*predicted) > ALIKE and correlation(*residual) > ALIKE
+        is_copied = np.mean(residual[1] == 0) > ALIKE
+        return correlation(*predicted) > ALIKE and (is_copied or correlation(*residual) > ALIKE)
+
+    def _by_columns(self) -> Match | None:
+        """By the other columns alone, for reordered rows whose actuals were changed."""
+        keys: Keys | None = None
+        names: list[str] = []
+        for column in stack_shared(self.old.features, self.new.features[:MOST_KEY_COLUMNS]):
+            finer = keys.refined(column.values) if keys else Keys.of(column.values, len(self.old))
+            if finer.unmatched > MOST_MATCHES_LOST * min(len(self.old), len(self.new)):
+                return None
+            keys, names = finer, [*names, column.name]
+            if keys.unique:
+                return self._checked("columns", tuple(names), keys.join(), AGREEMENT_BY_POSITION)
+        return None
 
     def _by_values(self) -> Match | None:
         """By the actual, and by other columns while it ties."""

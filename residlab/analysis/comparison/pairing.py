@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
-from residlab.analysis.comparison.compared_rows import ComparedRows
+from residlab.analysis.comparison.compared_rows import ComparedRows, spans
 from residlab.analysis.comparison.matching import Match
 from residlab.analysis.comparison.overall import judge_loss
 from residlab.analysis.comparison.policy import ALPHA, beyond_chance
@@ -21,6 +21,7 @@ from residlab.analysis.slices.search import SliceSearch, slices_of
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import glance, in_units, quantile, typical_size
 from residlab.analysis.stats.losses import loss_ratio
+from residlab.options import Options
 from residlab.table import Floats, Ints, Mask, Model, Predictions, Table
 
 # With more of its rows swapped for others than this, the test set is a different one.
@@ -40,7 +41,7 @@ def pair(
     old_model: Model,
     new_model: Model,
     match: Match | None,
-    tolerance: float,
+    options: Options,
 ) -> tuple[Pairing, ComparedRows]:
     if match is None:
         return _unpaired(old, new, old_model, new_model)
@@ -69,7 +70,11 @@ def pair(
         replace(candidate, features=features),
         paired=True,
     )
-    revised = match.revised[both]
+    revised, tolerance = match.revised[both], options.tolerance
+    # Weights that the user gave hold for a baseline that has none. A column that crept in does not.
+    is_told = options.sample_weight is not None and baseline.weights is None
+    scored = old.predictions(old_model) if missing.any() else baseline
+    where = _where(scored, missing[was_judged])
     pairing = Pairing(
         by=match.by,
         keys=match.keys,
@@ -80,10 +85,11 @@ def pair(
         added=added,
         revised=int(revised.sum()),
         flattered=_flattered(baseline, sides, revised, tolerance) if revised.any() else 0,
-        reweighted=_is_hidden_by_weights(baseline, sides, tolerance),
+        reweighted=not is_told and _is_hidden_by_weights(baseline, sides, tolerance),
         missing_mae=_mae(old_model, missing),
         missing_were_hard=were_hard,
-        missing_where=_where(old.predictions(old_model), missing[was_judged]),
+        missing_where=where,
+        missing_spans=spans(where, scored) if where else (),
     )
     return pairing, sides
 
@@ -152,7 +158,8 @@ def _mae(model: Model, rows: Mask) -> float | None:
 def _is_hidden_by_weights(baseline: Predictions, sides: ComparedRows, tolerance: float) -> bool:
     """Whether the baseline's own weights show a rise in loss that the candidate's do not."""
     before, after = baseline.weights, sides.new.weights
-    if before is None or not len(before) or (after is not None and np.array_equal(before, after)):
+    is_unchanged = before is after or np.array_equal(np.asarray(before), np.asarray(after))
+    if is_unchanged or not len(baseline):
         return False
     roles = replace(sides.new.roles, weight=baseline.roles.weight)
     as_before = ComparedRows(replace(sides.old, roles=roles), replace(sides.new, roles=roles), True)
@@ -221,8 +228,9 @@ def _where(rows: Predictions, missing: Mask) -> Slice | None:
     lost = missing[sample.positions]
     search = SliceSearch(sample.axes, sample.neighbours.ignored(), trends=False)
     for found in search.find([Score(lost.astype(float), np.ones(len(lost)))]):
-        for where in slices_of(found):
-            inside = where.mask(rows)
-            if (inside & missing).sum() >= MOSTLY * max(inside.sum(), missing.sum()):
-                return where
+        for lead in slices_of(found):
+            for where in (*(Slice((condition,)) for condition in lead.conditions), lead):
+                inside = where.mask(rows)
+                if (inside & missing).sum() >= MOSTLY * max(inside.sum(), missing.sum()):
+                    return where
     return None

@@ -14,12 +14,13 @@ from residlab.analysis.slices.slice import Slice
 LARGE_RISE = 0.2
 
 Verdict = Literal["better", "same", "worse"]
-Basis = Literal["id", "position", "values"]
+Basis = Literal["id", "position", "values", "columns"]
 # In the order in which they are told. docs/comparison.md says what each means.
 Reason = Literal[
     "revised", "reweighted", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold",
-    "group", "calibration", "wild", "rows", "intervals",
+    "group", "calibration", "rows", "wild", "intervals",
 ]  # fmt: skip
+Predictor = Literal["baseline", "candidate", "mean", "own"]  # "own" is for unpaired rows
 Status = Literal["new", "stronger", "gone", "weaker", "unchanged"]
 
 
@@ -41,6 +42,7 @@ class Pairing:
     missing_mae: float | None = None  # the baseline's, on the lost and dropped rows
     missing_were_hard: bool = False
     missing_where: Slice | None = None
+    missing_spans: tuple[float, ...] = field(default=(), repr=False)
     old_unpredicted: int = 0  # unpaired: the baseline's own rows without a prediction
     easier: bool = False  # unpaired: the new actuals vary clearly less, so errors do not compare
 
@@ -86,7 +88,8 @@ class GroupChange:
     low: float | None  # the change's 95% interval, which does not allow for the search
     high: float | None
     verdict: Verdict
-    stands_out: bool  # it is more than a share in an overall change
+    predictor: Predictor  # whose prediction a condition on the prediction is of
+    stands_out: bool = True  # it is more than a share in an overall change
 
 
 @dataclass(frozen=True)
@@ -150,9 +153,9 @@ class ModelChange:
 
     @property
     def loss(self) -> MetricChange:
-        """The deciding metric that agrees with the verdict, or else the first."""
+        """The deciding metric that agrees with the verdict, or is in doubt, or else the first."""
         agreeing = (m for m in self.deciding if m.verdict == self.verdict != "same")
-        return next(agreeing, self.metrics[0])
+        return next(agreeing, self.doubtful or self.metrics[0])
 
     @property
     def tested(self) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from residlab.analysis.comparison.policy import FAR_OFF
 from residlab.analysis.comparison.results import (
@@ -18,6 +19,8 @@ from residlab.analysis.comparison.results import (
     Reason,
     WildRows,
 )
+from residlab.analysis.slices.slice import Along, Slice
+from residlab.options import DEFAULT_TOLERANCE
 from residlab.rendering.escaping import short
 from residlab.rendering.numbers import (
     agree,
@@ -43,6 +46,14 @@ HOW_TO_READ = (
     "interval, so that an honest retrain seldom fails."
 )
 LONGEST_RIVAL = 24  # characters, for a name that every row of a ranking repeats
+_BASELINES = "the baseline's prediction"
+_PREDICTIONS = {
+    "baseline": _BASELINES,
+    "candidate": "the new prediction",
+    "mean": "the mean of the two predictions",
+    "own": "the prediction",
+}
+_RIVALS = _PREDICTIONS | {"baseline": "the best model's prediction", "candidate": "its prediction"}
 _OPENINGS = {"worse": "Worse than", "better": "Better than", "same": "No clear change from"}
 
 
@@ -77,8 +88,19 @@ def headline(change: ModelChange) -> str:
         return "No change from the baseline: the predictions are identical."
     if not change.tested:
         return f"Too few rows to tell a change from the baseline: {_drift(change.loss)}."
-    kind = "real" if change.loss.slight else "clear"
-    return f"No {kind} change from the baseline: {_drift(change.loss)}."
+    loss = change.loss
+    if loss.slight and abs(loss.relative or 0) > DEFAULT_TOLERANCE:
+        within = f"which is within the tolerance of {level_percent(change.tolerance)}"
+        return f"Close enough to the baseline: {_drift(loss, False)}, {within}."
+    kind = "real" if loss.slight and not _unruled_rise(change) else "clear"
+    return f"No {kind} change from the baseline: {_drift(loss)}."
+
+
+def _unruled_rise(change: ModelChange) -> float:
+    """The largest rise in loss that the rows allow, if that is large."""
+    loss = change.loss
+    rise = (loss.high or 0) / loss.old if loss.old else 0
+    return rise if rise > LARGE_RISE + change.tolerance else 0
 
 
 def support(change: ModelChange) -> str:
@@ -101,8 +123,7 @@ def support(change: ModelChange) -> str:
     if change.reasons and tell_the_loss.isdisjoint(change.reasons):
         is_part = pairing.by and (pairing.lost or pairing.dropped)
         said.append(f"{'On the rows that remain' if is_part else 'Overall'}, {_drift(loss)}.")
-    rise = (loss.high or 0) / loss.old if loss.old else 0
-    if change.verdict == "same" and not loss.slight and rise > LARGE_RISE:
+    if change.verdict == "same" and (rise := _unruled_rise(change)):
         said.append(f"These rows cannot rule out a rise of up to {percent(rise)}.")
     return sentence(*said)
 
@@ -117,19 +138,17 @@ def _clause(reason: Reason, change: ModelChange) -> str:
             return f"{_drift(change.loss, False)}, too far to pass even without proof"
         case "calibration":
             ratio = change.metric("ratio")
-            before = (
-                "it predicted nothing"
-                if ratio.old is None
-                else f"the factor was {number(ratio.old)}"
-            )
-            return f"{_totals(ratio.new)}; in the baseline {before}"
+            if ratio.old is None:
+                return f"{_totals(ratio.new)}, where the baseline's totalled zero or less"
+            before = f", against {times(ratio.old)} before" if ratio.new else ""
+            return _totals(ratio.new) + before
         case "rows":
             is_worse = change.verdict == "worse"
             link = "and" if ((change.loss.change or 0) > 0) == is_worse else "though"
             grew = "grew" if is_worse else "shrank"
             return f"the typical miss {grew}, {link} {_drift(change.loss, False)}"
         case "wild" if change.wild:
-            is_told = change.loss.verdict == change.verdict
+            is_told = change.loss.verdict == change.verdict or "rows" in change.reasons
             return _wild(change.wild) + ("" if is_told else f"; {_drift(change.loss, False)}")
         case "group":
             return f"{where(_leading_group(change))}, {_moved(_leading_group(change))}"
@@ -141,7 +160,7 @@ def _clause(reason: Reason, change: ModelChange) -> str:
 
 def _fault(reason: Reason, p: Pairing) -> str:
     """What is wrong with the test set itself."""
-    place = f", {places.where(p.missing_where, {})}" if p.missing_where else ""
+    place = f", {_place(p.missing_where, p.missing_spans, _BASELINES)}" if p.missing_where else ""
     if reason == "revised":
         how = "moved towards the new prediction" if p.by else "equals the prediction"
         return f"in {counted(p.flattered, 'row')} the actual {how}"
@@ -168,7 +187,7 @@ def _wild(wild: WildRows) -> str:
 
 def _totals(ratio: float | None) -> str:
     if ratio is None:
-        return "it predicts nothing at all"
+        return "its predictions total zero or less"
     return f"the actuals total {times(ratio)} the predictions"
 
 
@@ -190,10 +209,21 @@ def _leading_group(change: ModelChange) -> GroupChange:
 
 
 def where(group: GroupChange, bare: bool = False) -> str:
-    spans = {
-        c.along.column: span for c, span in zip(group.slice.conditions, group.spans, strict=True)
-    }
-    return places.where(group.slice, spans, bare)
+    return _place(group.slice, group.spans, _PREDICTIONS[group.predictor], bare)
+
+
+def _among_rivals(group: GroupChange) -> str:
+    return _place(group.slice, group.spans, _RIVALS[group.predictor])
+
+
+def _place(rows: Slice, spans: Sequence[float], prediction: str, bare: bool = False) -> str:
+    """With two models in view, "the prediction" would not say whose."""
+    conditions = tuple(
+        replace(c, along=Along("number", prediction)) if c.along.role == "prediction" else c
+        for c in rows.conditions
+    )
+    extents = {c.along.column: span for c, span in zip(conditions, spans, strict=True)}
+    return places.where(Slice(conditions), extents, bare)
 
 
 def _moved(group: GroupChange) -> str:
@@ -257,7 +287,7 @@ def _unpaired(p: Pairing) -> Iterator[str]:
     yield (
         "The two files do not hold the same test rows, so they are compared unpaired: "
         f"{counted(p.new_rows, 'row')} against the baseline's {count(p.old_rows)}. "
-        "That shows only larger changes."
+        "That shows only larger changes, and assumes that both sets were drawn alike."
     )
     if p.easier:
         yield "The new actuals vary clearly less, so these rows may simply be easier."
@@ -294,7 +324,7 @@ def contrast(change: ModelChange) -> str:
     loss = _against(change.loss, change.loss.name)
     if first == "group":
         group = _leading_group(change)
-        said = f"{opening} {rival} {where(group)}: {_against(group, group.metric)}."
+        said = f"{opening} {rival} {_among_rivals(group)}: {_against(group, group.metric)}."
     elif first == "calibration":
         said = f"{opening} {rival}: {_totals(change.metric('ratio').new)}."
     elif first:
@@ -305,7 +335,7 @@ def contrast(change: ModelChange) -> str:
         same = "No clear difference from" if change.tested else "Too few rows to tell it from"
         said = f"{same} {rival}: {loss}."
     if change.verdict == "worse" and change.gains:
-        said += f" But it does better {where(change.gains[0])}."
+        said += f" But it does better {_among_rivals(change.gains[0])}."
     return said
 
 

@@ -94,5 +94,9 @@ def test_degenerate_pairs_give_a_verdict_in_every_form(seed):
     rows = table()
     report = residlab.diagnose(model(one_of(rows, table())), baseline=model(rows))
     comparison = json.loads(json.dumps(report.to_dict(), allow_nan=False))["comparison"]
-    openings = {"worse": ("Worse", "Not a fair"), "better": "Better", "same": ("No ", "Too few")}
+    openings = {
+        "worse": ("Worse", "Not a fair"),
+        "better": "Better",
+        "same": ("No ", "Too few", "Close"),
+    }
     assert report.to_markdown()[6:].startswith(openings[comparison["verdict"]])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.comparisons import compare, examine, places, world
+from tests.comparisons import compare, examine, misses, places, world
 
 
 def test_whole_weights_give_the_figures_of_repeated_rows():
@@ -31,11 +31,27 @@ def test_taking_the_weight_from_hard_rows_hides_nothing():
     w = world()
     w.rows["sample_weight"] = 1.0
     old, new = w.model(0.3), w.model(1.2)
-    is_hard = (new.actual - new.predicted).abs() > (old.actual - old.predicted).abs()
+    is_hard = misses(new) > misses(old)
     for light in (0, 0.01):
         assert (
             compare(old, new.assign(sample_weight=np.where(is_hard, light, 1))).verdict == "worse"
         )
+
+
+def test_weights_that_only_the_candidate_has_hide_nothing_either():
+    w = world()
+    old, new = w.model(0.3), w.model(1.2)
+    weights = np.where(misses(new) > misses(old), 0.01, 1)
+    assert compare(old, new.assign(sample_weight=weights)).reasons == ("reweighted",)
+
+
+@pytest.mark.parametrize("as_column", [True, False])
+def test_weights_given_as_an_array_are_the_baselines_too(as_column):
+    w = world(2000)
+    marked = w.rng.random(w.n) < 0.2
+    old, new = w.model(np.where(marked, 1.2, 0.1)), w.model(np.where(marked, 0.1, 1))
+    baseline = old if as_column else old.predicted.to_numpy()
+    assert compare(baseline, new, sample_weight=np.where(marked, 100, 1)).verdict == "better"
 
 
 def split_models():
