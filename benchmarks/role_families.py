@@ -255,9 +255,7 @@ def fitted(rng: Generator, n: int, far: int = 0, off: float = 0) -> Case:
     table = table.join(pd.DataFrame(design).add_prefix("x"))
     if not off:
         return planted(table)
-    # The fit is pulled off the other rows, and so they may truly tilt, and the far ones stand out.
-    optional = {"outliers", "drift", "curve", *table.columns}
-    return Case(table, {"influence"}, rows=set(range(1, far + 1)), optional=optional)
+    return Case(table, {"influence"}, rows=set(range(1, far + 1)), optional={"outliers"})
 
 
 @family()
