@@ -11,7 +11,7 @@ import numpy as np
 from residlab.analysis.fit.noise import WINSOR, Noise, NoiseMeter
 from residlab.analysis.fit.sizes import Size, effect_size
 from residlab.analysis.slices.bins import Bins, GroupBins
-from residlab.analysis.slices.effects import Effect, Smooth
+from residlab.analysis.slices.effects import Effect, Levels, Smooth
 from residlab.analysis.slices.score import Form, Score
 from residlab.analysis.slices.search import Found, SliceSearch
 from residlab.analysis.stats.arrays import TINY, mean, mean_by, quantile
@@ -121,14 +121,16 @@ class Stepwise:
         inlier = noise.inlier | (np.abs(self.sample.residual - trend) < WINSOR * noise.sd)
         return Fit(scaled, factors[0], self.meter.measure(trend, noise.sd, inlier, noise.factors))
 
-    def _to_fit(self, noise: Noise, effects: list[Effect]) -> tuple[Floats, Floats]:
+    def _to_fit(self, noise: Noise, effects: Sequence[Effect]) -> tuple[Floats, Floats]:
         """Outliers get no say, unless they make up most of a group: then the group is far off."""
         if noise.inlier.all():
             return noise.winsorised, noise.weights
         values, trusted = noise.winsorised.copy(), noise.inlier.copy()
+        far = np.flatnonzero(~noise.inlier)
         for cells in (cells for effect in effects if (cells := effect.cells()) is not None):
-            lean = np.abs(np.bincount(cells, np.sign(noise.left) * ~noise.inlier))
-            is_far = (lean > np.bincount(cells) / 2) & (lean >= FEWEST_IN_A_FAR_GROUP)
+            sizes = np.bincount(cells)
+            lean = np.abs(np.bincount(cells[far], np.sign(noise.left[far]), len(sizes)))
+            is_far = (lean > sizes / 2) & (lean >= FEWEST_IN_A_FAR_GROUP)
             for group in (cells == cell for cell in np.flatnonzero(is_far)):
                 values[group] = np.median(self.sample.residual[group])
                 trusted |= group
@@ -144,9 +146,11 @@ class Stepwise:
             a for a in axes if sum(a.subject in t.subjects for t in taken) < MOST_ON_ONE_SUBJECT
         ]
         spent = sum(term.df for term in others)
+        groups = [Levels(axis) for axis in axes if isinstance(axis, GroupBins)]
+        values = self._to_fit(noise, groups)[0]
         scores = [
             Score(
-                (noise.winsorised - known) / carrier,
+                (values - known) / carrier,
                 noise.weights * carrier**2,
                 noise.importance,
                 spent,

@@ -32,21 +32,23 @@ def group_candidates(axis: GroupBins, score: Score) -> Iterator[Candidate]:
     # Levels that a sample lacks had their chance to be picked for it.
     choices = math.log(max(len(eligible) + int(np.count_nonzero(axis.counts[:-1] == 0)) - 1, 1))
     picked: list[int] = []
-    rest_weight, rest_total, explained = weight.sum(), 0.0, 0.0
+    shares: list[float] = []  # that each pick explains
+    rest_weight, rest_total = weight.sum(), 0.0
     while len(eligible) and len(picked) < min(MOST_PICKED, levels - 1):
         own = weight[eligible]
         contrast = total[eligible] - own * rest_total / max(rest_weight, TINY)
         gains = contrast**2 / np.maximum(own * (1 - own / max(rest_weight, TINY)), 1e-9 * own)
-        best = int(gains.argmax())
+        best, explained = int(gains.argmax()), sum(shares)
         more = score.statistic(explained + gains[best], 1) - score.statistic(explained, 1)
         if picked and more < 2 * choices + EXTRA_CHOICE:
             break
         picked.append(int(eligible[best]))
-        explained += gains[best]
+        shares.append(gains[best])
         rest_weight, rest_total = rest_weight - own[best], rest_total - total[eligible[best]]
         eligible = np.delete(eligible, best)
-    if df := len(picked):
-        statistic = score.statistic(explained, df)
+    # Where rows move together, further picks may be chance, and would sink the first with them.
+    for df in {min(1, len(picked)), len(picked)} - {0}:
+        statistic = score.statistic(sum(shares[:df]), df)
         worth = merit(statistic, df) - 2 * df * choices
-        effect = Levels(axis, tuple(picked))
+        effect = Levels(axis, tuple(picked[:df]))
         yield Candidate(effect, "levels", worth, statistic, df, df * choices + both_forms)

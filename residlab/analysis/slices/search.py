@@ -23,13 +23,19 @@ from residlab.analysis.slices.score import Candidate, Form, Score
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.slices.trends import trend_candidates
 from residlab.analysis.stats.arrays import TINY, mean, skewness
-from residlab.analysis.stats.dependence import Dependence, Inflation, Neighbours, any_contrast
+from residlab.analysis.stats.dependence import (
+    Dependence,
+    Inflation,
+    Neighbours,
+    Windows,
+    any_contrast,
+)
 from residlab.analysis.stats.distributions import log_tail, unskewed
 from residlab.analysis.stats.splines import LINE
 from residlab.table import Floats
 
 AXES_SCANNED = 9  # in full; all get the quick look
-MOST_TESTED, MOST_ON_AN_AXIS = 14, 4  # so that one axis that fails does not crowd out the rest
+MOST_TESTED, MOST_ON_AN_AXIS = 16, 6  # so that one axis that fails does not crowd out the rest
 # A trend that is significant also shows in some run of bins, at about this χ² or more.
 LEAST_SIGN_OF_A_TREND = 7
 WIDESPREAD = 0.2  # the share of the rows that a contrast in effect rests on
@@ -39,6 +45,7 @@ NUMBERS_AS_LABELS = 0.8
 # A share of the prediction also looks like a shift where predictions are high, and is plainer.
 SHARE_AS_PAIR = 0.85
 JUMPS_DISCOUNT = 1.5  # for steps that have longer tails than normal ones
+SCALE_PRIOR = 6  # rows: what the other series tell of one's scale
 MOST_MIMICRY = 2.2  # times its nominal size, the χ² that a random walk gives a spline
 # In time, a step with this share of a smooth shape's merit is preferred: its date is the news.
 DATED_STEP = 0.9
@@ -218,8 +225,12 @@ class SliceSearch:
         before, in_time = score.values * root, any(axis.along.is_time for axis in effect.axes)
         if in_time:
             statistic = min(statistic, _against_memory(before, noise, dependence))
-        if candidate.form == "groups":
-            statistic = min(statistic, self._against_straying(candidate, score, noise))
+        windows = self.neighbours.windows
+        if isinstance(effect, Levels) and windows and effect.axis.along.column == windows.series:
+            if effect.picked:  # a short series' scale is itself a guess
+                freedom = min(freedom, effect.axis.counts[list(effect.picked)].sum() + SCALE_PRIOR)
+            else:
+                statistic = min(statistic, _against_straying(windows, score, noise, candidate.df))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
         log_p = self._log_p(tested_as, statistic, freedom)
         if score.streaks is not None:
@@ -254,15 +265,6 @@ class SliceSearch:
         own = self.neighbours.measure(contrast * noise).inflation()
         return max(inflation, own, key=lambda each: each.factor)
 
-    def _against_straying(self, candidate: Candidate, score: Score, after: Floats) -> float:
-        """The same for series: in its only window, one that strays looks off throughout."""
-        windows = self.neighbours.windows
-        if windows is None or candidate.effect.axes[0].along.column != windows.series:
-            return math.inf
-        before = windows.innovations(score.values * np.sqrt(score.weights))
-        explained = 1 - windows.innovations(after) / max(before, TINY)
-        return score.statistic(explained * score.sum_of_squares, candidate.df) / JUMPS_DISCOUNT
-
 
 def _against_memory(before: Floats, after: Floats, memory: Dependence, df: int = 0) -> float:
     """The χ² of an effect in time, against each moment merely following the one before.
@@ -277,6 +279,13 @@ def _against_memory(before: Floats, after: Floats, memory: Dependence, df: int =
         mimicry = min(1 + df / (1 - link.between) / link.clusters, MOST_MIMICRY)
         statistics.append(link.clusters * math.log(max(without / max(with_it, TINY), 1)) / mimicry)
     return min(statistics)
+
+
+def _against_straying(windows: Windows, score: Score, after: Floats, df: int) -> float:
+    """The same for series: in its only window, one that strays looks off throughout."""
+    before = windows.innovations(score.values * np.sqrt(score.weights))
+    explained = 1 - windows.innovations(after) / max(before, TINY)
+    return score.statistic(explained * score.sum_of_squares, df) / JUMPS_DISCOUNT
 
 
 def slices_of(found: Found) -> list[Slice]:
@@ -295,6 +304,8 @@ def slices_of(found: Found) -> list[Slice]:
     if others or (where.low is not None and where.high is not None):
         return [effect.slice]
     outside = axis.values[~inside & (axis.codes < axis.size - 1)]
+    if not len(outside):
+        return [effect.slice]
     other = (
         replace(where, low=outside.min(), high=None)
         if where.low is None
