@@ -15,7 +15,14 @@ from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.comparison.compared_rows import ComparedRows
 from residlab.analysis.comparison.results import FindingChange, Status
-from residlab.analysis.stats.arrays import TINY, in_units, quantile, spread_positions, typical_size
+from residlab.analysis.stats.arrays import (
+    TINY,
+    glance,
+    in_units,
+    quantile,
+    spread_positions,
+    typical_size,
+)
 from residlab.table import Predictions
 
 # The other model must show less than this share of a finding, by this many standard errors.
@@ -76,8 +83,9 @@ def _strength(finding: Located, sides: ComparedRows, side: int) -> tuple[float, 
     whole = (sides.old, sides.new)[side]
     at = spread_positions(len(whole), MOST_ROWS)
     if len(at) < len(whole) and finding.slice.conditions:
-        inside = np.flatnonzero(finding.slice.mask(whole))
-        at = np.union1d(at, inside[spread_positions(len(inside), MOST_ROWS)])
+        taken = np.zeros(len(whole), bool)
+        taken[at] = taken[glance(np.flatnonzero(finding.slice.mask(whole)), MOST_ROWS)] = True
+        at = np.flatnonzero(taken)
     rows = whole if len(at) == len(whole) else whole.take(at)
     shape, score = finding.expected(rows), finding.score(rows)
     if shape is None or score is None or not shape.any():
