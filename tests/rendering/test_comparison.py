@@ -67,6 +67,15 @@ def test_a_rise_within_a_wide_tolerance_is_not_called_no_change():
     )
 
 
+def test_a_large_rise_without_proof_is_not_called_no_change():
+    old = missing_by([4] * 4)[:12]
+    new = old.assign(predicted=old.predicted - np.append([8, 0, 8], np.zeros(9)))
+    assert verdict(examine(new, old).comparison) == (
+        "Possibly worse than the baseline: RMSE rose 53%, from 4.00 to 6.11, "
+        "and these rows cannot tell whether that is chance."
+    )
+
+
 def test_the_cause_is_named_and_the_other_rows_cleared():
     lines = comparison_lines(examine(missing_by([4, 4, 12, 4]), missing_by([4] * 4)))
     assert lines[1] == (

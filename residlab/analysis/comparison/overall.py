@@ -28,9 +28,7 @@ from residlab.table import Floats, Mask
 SHOWN = ("mae", "rmse", "medae", "r2", "rae", "mape", "wape", "bias", "ratio")
 SCALED = "scaled_"  # before a metric's name: with each series on its own scale
 MOST_ROWS = 300_000  # that the intervals of the other metrics come from
-FURTHEST_RATIO = 100.0
-
-
+FURTHEST_RATIO = 100.0  # that a total of zero counts as being off by
 Known = Sequence[Mapping[str, float] | None]  # each side's metrics, where they are worked out
 
 

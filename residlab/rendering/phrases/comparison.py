@@ -88,6 +88,8 @@ def headline(change: ModelChange) -> str:
         return "No change from the baseline: the predictions are identical."
     if not change.tested:
         return f"Too few rows to tell a change from the baseline: {_drift(change.loss)}."
+    if change.doubtful:
+        return f"Possibly worse than the baseline: {unproven(change)}."
     loss = change.loss
     if loss.slight and abs(loss.relative or 0) > DEFAULT_TOLERANCE:
         within = f"which is within the tolerance of {level_percent(change.tolerance)}"
@@ -329,6 +331,8 @@ def contrast(change: ModelChange) -> str:
         said = f"{opening} {rival}: {_totals(change.metric('ratio').new)}."
     elif first:
         said = f"{opening} {rival}: {loss}."
+    elif change.doubtful and change.tested:
+        said = f"Possibly worse than {rival}: {loss}, which these rows cannot prove."
     elif change.loss.slight:
         said = f"Within {level_percent(change.tolerance)} of {rival}: {loss}."
     else:

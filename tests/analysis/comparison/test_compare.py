@@ -97,6 +97,6 @@ def test_degenerate_pairs_give_a_verdict_in_every_form(seed):
     openings = {
         "worse": ("Worse", "Not a fair"),
         "better": "Better",
-        "same": ("No ", "Too few", "Close"),
+        "same": ("No ", "Too few", "Close", "Possibly"),
     }
     assert report.to_markdown()[6:].startswith(openings[comparison["verdict"]])
