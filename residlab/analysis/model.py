@@ -22,7 +22,7 @@ from residlab.analysis.fit.screening import Screened
 from residlab.analysis.metrics.bands import BandScore, QuantileScore, score_bands, score_quantiles
 from residlab.analysis.metrics.splits import Folds, Splits, score_folds, score_splits
 from residlab.analysis.metrics.summary import Metrics, measure
-from residlab.analysis.metrics.tables import Partition, ScoreTable, score_table
+from residlab.analysis.metrics.tables import Partition, ScoreTable, dependence_of, score_table
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.stats.dependence import Neighbours
 from residlab.analysis.views.plots import Views, make_views
@@ -99,11 +99,7 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
         benchmark = _benchmark(table, model, judged)
         forecast = score_forecast(actuals, rows, scores, inspection.scaled, benchmark)
     metrics = measure(scores, neighbours, largest, forecast.mase if forecast else None)
-    dependence = (
-        [neighbours.measure(v) for v in (scores.miss, lambda at: abs(scores.miss(at)))]
-        if table.by
-        else []
-    )
+    dependence = dependence_of(scores, neighbours) if table.by else []
     roles = rows.roles.map(lambda column: column.take(largest[:0]))
     read = len(table) if model.positions is None else int((model.positions >= 0).sum())
     usable = len(rows) if table.held_out is None else int(table.scored(model).sum())
@@ -130,7 +126,7 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
         slices=tuple(
             score_table(Partition.of(c.take(judged)), scores, dependence) for c in table.by
         ),
-        splits=score_splits(table, model),
+        splits=score_splits(table, model, metrics),
         folds=score_folds(rows, scores),
         forecast=forecast,
         bands=score_bands(rows, neighbours),
@@ -197,6 +193,8 @@ def _cautions(result: ModelResult, few: tuple[int, float] | None) -> Iterator[No
         yield Notice("no_better_than_naive", skill.ratio)
     if result.influence and result.influence.collinear:
         yield Notice("collinear", result.influence.vif)
+    if result.influence and result.influence.overdispersion:
+        yield Notice("overdispersed", result.influence.overdispersion)
     bounds: list[BandScore | QuantileScore] = [*result.bands, *result.quantiles]
     if crossed := max((each.crossed for each in bounds), default=0):
         yield Notice("crossed", count=crossed)

@@ -87,6 +87,7 @@ def _body(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis)
         stats = model.stats(result).stats
         blocks.insert(0, Text(verdict.headroom(result) if len(diagnosis.models) == 1 else ""))
         blocks.append(Grid([s.name for s in stats], "#" * len(stats), [[s.value for s in stats]]))
+    is_about_the_mean = result.objective.quantile in (None, 0.5)
     shape = chart(result.views.bins, change.old.views.bins if change else None)
     checked: list[Block | None] = [
         model.metric_table(result),
@@ -99,7 +100,9 @@ def _body(result: ModelResult, change: ModelChange | None, diagnosis: Diagnosis)
     parts = [
         _write([*blocks, *model.finding_cards(result, "").contents]),
         # Across many series, the prediction's size tells only which series a row is from.
-        render("chart.md", shape=shape).strip() if shape and not result.views.scaled else "",
+        render("chart.md", shape=shape).strip()
+        if shape and is_about_the_mean and not result.views.scaled
+        else "",
         _write(model.extras(result)),
         _fold("All metrics, and what was checked", _write(checked)),
         _write([small(" · ".join([*footer, verdict.columns(result)]))]),

@@ -14,6 +14,7 @@ from residlab.analysis.stats.arrays import (
     sum_by,
     sums_by,
     typical_miss,
+    typical_size,
 )
 from residlab.analysis.stats.splines import least_squares
 from residlab.table import Floats, Ints, Predictions
@@ -54,7 +55,8 @@ def series_scales(rows: Predictions) -> Floats | None:
     own *= np.sqrt(counts / (counts - 1).clip(1))
     known = own > 1e-9 * size
     if not known.any():
-        return np.maximum(size, 1e-9 * size.max() + TINY)[codes] * unit
+        size = np.maximum(size, 1e-9 * size.max() + TINY)
+        return (size * typical_size(centres / size))[codes] * unit
     logs, sizes = np.log(np.maximum(own, TINY)), np.log(np.maximum(size, size[known].min()))
     expected, trust = sizes + quantile((logs - sizes)[known], 0.5), known.astype(float)
     if np.count_nonzero(known) >= FEWEST_SERIES_TO_POOL:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
+from residlab.analysis.fit.sizes import CLEAR_P
 from residlab.analysis.fit.spread import GroupSpread, Spread, SpreadCurve
 from residlab.analysis.slices.effects import Effect
 from residlab.analysis.slices.slice import CYCLES, Along, Slice
@@ -46,6 +47,11 @@ class Finding:
     @property
     def is_clear(self) -> bool:
         return self.confidence == "clear"
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether its evidence would do for a clear one, whatever its size."""
+        return self.p_value < CLEAR_P
 
     @property
     def levels(self) -> tuple[str, ...]:

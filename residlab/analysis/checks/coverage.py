@@ -14,12 +14,13 @@ from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.flaws import Flaw, same_cause
 from residlab.analysis.fit.rates import Events, rate_flaws
+from residlab.analysis.fit.sizes import Size
 from residlab.analysis.metrics.bands import all_bands, covers, has_bounds
 from residlab.analysis.slices.bins import RangeBins
 from residlab.analysis.slices.effects import Smooth
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import TINY, mean, quantile
-from residlab.analysis.stats.distributions import normal_quantile
+from residlab.analysis.stats.distributions import binomial_log_tail, normal_quantile
 from residlab.analysis.views.evidence import Groups, Observer, Profile
 from residlab.table import Band, Floats, Predictions, Quantile
 
@@ -111,13 +112,18 @@ def find(inspection: Inspection) -> list[Coverage]:
     return [_describe(account, claim, flaw, off) for claim, flaw in kept]
 
 
+def _step(inspection: Inspection) -> Floats:
+    """Between the values that each searched row's actual can take, if those are whole numbers."""
+    positions = inspection.all_horizons.sample.positions
+    raw = inspection.rows.actual[positions]
+    step = np.ones(len(raw)) * bool((raw == np.rint(raw)).all())
+    return step if inspection.scales is None else step / inspection.scales[positions]
+
+
 def _flaws(inspection: Inspection) -> Iterator[tuple[Band | Quantile, Flaw]]:
     account = inspection.all_horizons
     sample, claims = account.sample, _claims(account.sample.rows)
-    raw = inspection.rows.actual[sample.positions]
-    step = np.ones(len(raw)) * bool((raw == np.rint(raw)).all())
-    if inspection.scales is not None:
-        step /= inspection.scales[sample.positions]
+    step = _step(inspection)
     bands = [claim for claim in claims if isinstance(claim, Band)]
     searched = min(bands or claims, key=lambda claim: abs((claim.level or 0) - MOST_TELLING))
     for claim in claims:
@@ -189,11 +195,20 @@ def obstacle(inspection: Inspection) -> Obstacle | None:
     if all(np.count_nonzero(each) < CHECK.fewest_rows for each in known):
         return "too_few_rows"
     dependence = inspection.all_horizons.dependence
-    return (
-        "correlated"
-        if dependence.links and dependence.independent_rows < CHECK.fewest_rows
-        else None
-    )
+    is_few = dependence.independent_rows < CHECK.fewest_rows
+    return "correlated" if dependence.links and (is_few or _looks_off(inspection)) else None
+
+
+def _looks_off(inspection: Inspection) -> bool:
+    """By so much that it would be a clear finding, were the rows independent."""
+    sample = inspection.all_horizons.sample
+    for claim in (claim for claim in _claims(sample.rows) if claim.level):
+        events = _events(claim, sample.rows, _step(inspection))
+        rate = events.rate(sample.importance * events.known, claim.level or 0)
+        log_p = binomial_log_tail(rate, claim.level or 0, int(events.known.sum()), math.inf)
+        if Size("level", abs(events.scale(rate) - events.scale(claim.level or 0))).is_clear(log_p):
+            return True
+    return False
 
 
 CHECK = Check("coverage", find, obstacle, applies=lambda rows: bool(_claims(rows)))

@@ -18,6 +18,7 @@ from residlab.analysis.fit.spread_search import (
     LEAST_RATIO,
     Unevenness,
     follows_the_mean,
+    follows_the_weights,
     uneven_prediction,
 )
 from residlab.analysis.slices.bins import RangeBins
@@ -63,7 +64,7 @@ def find(inspection: Inspection) -> list[Fan]:
     meter, fit = account.meter, account.fit
     by_column = [each for each in account.uneven if not follows_the_mean(meter, fit, each)]
     found = filter(None, [uneven_prediction(meter, fit), *by_column])
-    fans = [_describe(account, each) for each in found]
+    fans = [_describe(account, each) for each in found if not follows_the_weights(meter, fit, each)]
     uncovered = {
         each.along for each in inspection.findings(coverage.CHECK) if isinstance(each, Located)
     }

@@ -40,6 +40,7 @@ class Influence:
     largest_move: float | None  # of any other row's prediction
     vif: float | None  # the largest variance inflation factor
     collinear: tuple[str, ...]
+    overdispersion: float | None = field(repr=False)
     row_numbers: Ints = field(repr=False)
     positions: Ints = field(repr=False)  # of the influential rows
     leverage: Floats = field(repr=False)
@@ -83,6 +84,7 @@ def find_influence(fit: InSample) -> Influence:
         largest_move=move,
         vif=max(factors.values(), default=None),
         collinear=tuple(name for name, factor in factors.items() if factor > COLLINEAR),
+        overdispersion=fit.overdispersion,
         row_numbers=rows.row_numbers(),
         positions=at,
         leverage=fit.leverage,
@@ -119,7 +121,8 @@ def _deletions(fit: InSample) -> Iterator[tuple[int, float, float]]:
     for step in range(steps):
         freedom, room = fit.freedom - step - 1, np.maximum(1 - leverage, 1e-12)
         own = residual**2 / room * kept
-        variance = fit.fit.dispersion or np.maximum((residual @ residual - own) / freedom, TINY)
+        # Against a variance that the family fixes too low, every row would seem to steer.
+        variance = np.maximum((residual @ residual - own) / freedom, fit.fit.dispersion or TINY)
         reach = np.maximum(leverage / room / fit.parameters, 1e-12)
         distance = own / variance * reach
         row = int(distance.argmax())

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
-from residlab.analysis.checks.base import FEWEST_ROWS, Check, Finding
+from residlab.analysis.checks.base import Check, Finding
 from residlab.analysis.checks.influence import Influence, find_influence
 from residlab.analysis.fit.account import Account, fit_account
 from residlab.analysis.fit.flaws import Flaw, mean_flaws
@@ -21,7 +21,9 @@ from residlab.analysis.fit.rates import quantile_flaws
 from residlab.analysis.fit.sizes import CLEAR_P, OVERWHELMING_P
 from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Smooth
+from residlab.analysis.slices.score import Score
 from residlab.analysis.stats.arrays import TINY, mean
+from residlab.analysis.stats.distributions import log_tail
 from residlab.table import Floats, Ints, Predictions
 
 # A trend that buys less than this, and is not large as a share either, is not in plain view.
@@ -31,6 +33,7 @@ PROVEN_GAIN, ROWS_TO_PROVE = 0.15, 200  # out of sample, which is evidence of it
 SYMPTOM = 0.4
 MISPLACED = 0.25  # the gain that it is worth to put the whole of a total in the wrong rows
 FEWEST_OUTLIERS_TO_LEARN = 10
+STILL_SHOWS = 0.02  # a p-value, of an effect that is known already
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +134,7 @@ class Inspection:
     @lazy
     def correctables(self) -> list[Correctable]:
         flaws = _flaws(self.account)
-        if flaws and self._lean_comes_from_influence():
-            return []
+        flaws = [flaw for flaw in flaws if self._survives_a_refit(flaw)]
         if self.all_horizons is self.account:
             return _priced(self._gains, flaws)
         by_horizon = [flaw for flaw in _flaws(self.all_horizons) if flaw.effect]
@@ -140,15 +142,29 @@ class Inspection:
             flaws = [f for f in flaws if f.effect and f.effect.axes[0].along.role != "horizon"]
         return _priced(self._gains, flaws) + _priced(Gains(self.all_horizons), by_horizon)
 
-    def _lean_comes_from_influence(self) -> bool:
-        """Rows that steer a fit leave the others tilted, or bent, which a refit undoes."""
+    @lazy
+    def _refitted(self) -> Score | None:
+        """The searched rows' residuals, from a fit without the rows that steer this one."""
         if self.in_sample is None or self.influence is None or self.influence.rmse_without is None:
+            return None
+        sample, kept = self.account.sample, np.ones(len(self.rows), bool)
+        kept[self.influence.positions] = False
+        residual = (self.rows.actual - self.in_sample.refitted(kept)) / sample.unit
+        return Score(residual[sample.positions], self.account.weights * kept[sample.positions])
+
+    def _survives_a_refit(self, flaw: Flaw) -> bool:
+        """Rows that steer a fit leave the others tilted, or bent, which a refit undoes."""
+        if (score := self._refitted) is None:
+            return True
+        if (effect := flaw.effect) is None:
             return False
-        kept = ~np.isin(np.arange(len(self.rows)), self.influence.positions)
-        again = replace(self.rows, predicted=self.in_sample.refitted(kept)).take(kept)
-        return len(again) >= FEWEST_ROWS and not _flaws(fit_account(again))
+        explained = float(effect.fitted(score.values, score.weights).predict() @ score.weighted)
+        df = effect.shape.df if isinstance(effect, Smooth) else 1
+        return log_tail(score.statistic(explained, df), df) < math.log(STILL_SHOWS)
 
     def headroom(self) -> Headroom | None:
+        if self._refitted is not None and not self.correctables:
+            return None  # all that it would find is the lean that those rows cause
         own = [each.correction for each in self.correctables if each.account is self.account]
         largest = max((each.gain for each in self.correctables), default=0.0)
         together = self._gains.together(own) if own else None
@@ -173,9 +189,10 @@ def _flaws(account: Account) -> list[Flaw]:
 def _priced(gains: Gains, flaws: list[Flaw]) -> list[Correctable]:
     priced = []
     for flaw, correction in zip(flaws, gains.corrections(flaws), strict=True):
+        of_sound_rows = gains.saved(correction).sum() / max(gains.loss_of(slice(None)), TINY) / 2
         is_faint = (
             isinstance(flaw.effect, Smooth)
-            and gains.saved(correction).sum() < 2 * NEGLIGIBLE_GAIN * gains.loss_of(slice(None))
+            and of_sound_rows < NEGLIGIBLE_GAIN
             and flaw.size.against_noise > flaw.size.against_amount
         )
         gain = gains.gain(correction)
@@ -183,7 +200,7 @@ def _priced(gains: Gains, flaws: list[Flaw]) -> list[Correctable]:
         is_sure = flaw.log_p < math.log(OVERWHELMING_P if is_proven else CLEAR_P)
         # Amounts are noisiest where a factor is furthest off, which dilutes its gain.
         least = CLEAR_GAIN / (2 if flaw.relative and flaw.effect is None else 1)
-        buys_much = max(gain, flaw.reach) >= least and is_sure
+        buys_much = max(gain, of_sound_rows, flaw.reach) >= least and is_sure
         is_clear = (flaw.is_clear and not is_faint) or buys_much
         priced.append(Correctable(gains.account, flaw, correction, gain, is_clear))
     return priced

@@ -28,7 +28,7 @@ from residlab.table import Floats, Predictions
 Code = Literal[
     "log_actual", "log_predicted", "factor", "shifted", "swapped", "unrelated", "ceiling", "floor",
     "two_peaks", "median", "correlated", "no_better_than_naive", "concentrated", "collinear",
-    "overfit", "odd_fold", "crossed",
+    "overdispersed", "overfit", "odd_fold", "crossed",
 ]  # fmt: skip
 MIX_UPS = ("log_actual", "log_predicted", "factor", "shifted")
 
@@ -197,7 +197,9 @@ def _floor(whole: Predictions, rows: Predictions) -> Iterator[Notice]:
     lowest = float(whole.actual.min())
     floor = lowest if _is_piled(np.sort(rows.actual)) else 0.0
     below = int(np.count_nonzero(whole.predicted < floor - 1e-6 * typical_size(rows.residual)))
-    if lowest >= floor and below >= max(LEAST_SHARE_BELOW * len(whole), 3):
+    spoils_the_loss = whole.objective.power and not floor
+    fewest = 1 if spoils_the_loss else max(LEAST_SHARE_BELOW * len(whole), 3)
+    if lowest >= floor and below >= fewest:
         yield Notice("floor", floor, count=below)
 
 

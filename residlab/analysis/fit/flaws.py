@@ -180,6 +180,10 @@ def _level(account: Account, flaws: list[Flaw]) -> Flaw | None:
     is_most = level**2 * mean(shape**2, weights) > MOST_OF_IT * mean(trend**2, weights)
     if is_most and (relative or all(flaw.is_curve for flaw in flaws)):
         lean = level
+    # Beside smooth effects, which average zero, a factor that most rows show is a cause of its own.
+    is_usual = side * quantile(leans, 0.5, weights) / (level or math.inf) > MOST_OF_IT
+    if relative and is_usual and all(isinstance(flaw.effect, Smooth) for flaw in flaws):
+        lean = level
     fit = lean * shape
     if not level or lean / level < LEAST_OF_IT or not _shows_unaided(account, fit, "level"):
         return None
@@ -238,9 +242,8 @@ def _is_factor(account: Account) -> bool:
         amount, sample.importance
     )
     is_sensible = float((weights * amount) @ (residual + amount)) > 0
-    return (
-        is_off_centre
-        and is_sensible
-        and (is_expected or by_factor > by_offset + margin)
-        and by_line - by_factor - margin <= min(MOST_UNEXPLAINED * by_line, MOST_LEFT**2 * rows)
+    is_no_tilt = by_line - by_factor - margin <= min(
+        MOST_UNEXPLAINED * by_line, MOST_LEFT**2 * rows
     )
+    fits = is_expected or (by_factor > by_offset + margin and is_no_tilt)
+    return is_off_centre and is_sensible and fits

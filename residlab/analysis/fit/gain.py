@@ -46,7 +46,11 @@ class Gains:
         return float(self._before[rows] @ self.weights[rows])
 
     def _loss(self, residual: Floats, amount: Floats) -> Floats:
-        return loss(self.objective, residual, amount, self.sample.least_amount / 100)
+        least = self.sample.least_amount
+        if self.objective.power:  # a prediction outside the loss is a bad one, and not all there is
+            lift = (least - amount) * (amount <= 0)
+            residual, amount = residual - lift, amount + lift
+        return loss(self.objective, residual, amount, least / 100)
 
     @lazy
     def _before(self) -> Floats:
@@ -79,13 +83,11 @@ class Gains:
         """Where rows move together, their places in that order: near ones must share a fold."""
         links, rows = self.links, self.sample.rows
         # A window's forecasts share their errors, and none is known before the others.
-        for windows in (rows.roles.cutoff, rows.roles.cutoff and rows.roles.series):
-            if windows and np.ptp(np.nan_to_num(windows.values)):
-                return np.nan_to_num(windows.values)
-        if rows.roles.time is not None and (
-            rows.roles.is_backtest or any(e.clustering.column for e in links)
-        ):
-            return np.nan_to_num(rows.roles.time.values)
+        roles = rows.roles
+        in_time = roles.is_backtest or any(e.clustering.column for e in links)
+        for order in (roles.cutoff, roles.cutoff and roles.series, roles.time if in_time else None):
+            if order and np.ptp(np.nan_to_num(order.values)):
+                return np.nan_to_num(order.values)
         if not links:
             return None
         codes = max(links, key=lambda link: link.inflation(None)).clustering.codes

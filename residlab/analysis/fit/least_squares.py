@@ -8,7 +8,7 @@ import numpy as np
 
 from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import TINY, typical_size
-from residlab.analysis.stats.distributions import t_tail
+from residlab.analysis.stats.distributions import log_tail, t_tail
 from residlab.analysis.stats.tails import LEAST_DISTANCE
 from residlab.table import Fit, Floats, Ints, Mask, Predictions
 
@@ -17,6 +17,7 @@ ALPHA_OUTLIERS = 0.005
 # On more rows than this the tail can be learnt from the rows, and need not be taken for normal.
 MOST_ROWS_FOR_T_TEST = 100
 LEAST_SHARE_OF_ERROR = 0.35
+OVERDISPERSED, ALPHA_DISPERSION = 1.5, 0.001  # standard errors are then a fifth too small
 
 
 class InSample:
@@ -39,7 +40,18 @@ class InSample:
 
     @lazy
     def variance(self) -> float:
-        return self.fit.dispersion or float(self.residual @ self.residual) / max(self.freedom, 1)
+        return self.fit.dispersion or self.observed_variance
+
+    @lazy
+    def observed_variance(self) -> float:
+        return float(self.residual @ self.residual) / max(self.freedom, 1)
+
+    @property
+    def overdispersion(self) -> float | None:
+        """How many times the variance that its family fixes a GLM has, if that is surely more."""
+        excess = self.observed_variance / max(self.variance, TINY)
+        is_sure = log_tail(excess * self.freedom, max(self.freedom, 1)) < math.log(ALPHA_DISPERSION)
+        return excess if is_sure and excess > OVERDISPERSED else None
 
     @property
     def residual_standard_error(self) -> float | None:

@@ -57,7 +57,9 @@ class Size:
         dwarfs = self.against_noise >= OVERWHELMING.get(self.form, math.inf)
         dwarfs |= self.against_amount >= OVERWHELMING_AMOUNT
         is_sure = log_p < math.log(OVERWHELMING_P if dwarfs else CLEAR_P)
-        return bool(is_sure and self.value >= THRESHOLDS[self.form][1])
+        least, clear = THRESHOLDS[self.form]
+        spoils_the_total = self.form == "level" and self.against_amount >= least
+        return bool(is_sure and (self.value >= clear or spoils_the_total))
 
 
 def effect_size(sample: Sample, found: Found, carrier: Floats | float) -> Size:

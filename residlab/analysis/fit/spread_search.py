@@ -71,6 +71,15 @@ def follows_the_mean(meter: NoiseMeter, fit: Fit, found: Unevenness) -> bool:
     return not _search(meter, [found.axis], fit, sd, LEAST_COLUMN_RATIO)
 
 
+def follows_the_weights(meter: NoiseMeter, fit: Fit, found: Unevenness) -> bool:
+    """Whether the weights, taken as precisions, leave the spread even."""
+    sample = meter.sample
+    if meter.by_weight is None:
+        return False
+    family = sample.carrier(True) ** sample.rows.objective.power
+    return not _search(meter, [found.axis], fit, np.sqrt(family / sample.importance), LEAST_RATIO)
+
+
 def uneven_prediction(meter: NoiseMeter, fit: Fit) -> Unevenness | None:
     """Beyond what the objective expects, and what the other axes account for."""
     sample, axis = meter.sample, meter.axis

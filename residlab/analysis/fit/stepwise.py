@@ -28,6 +28,7 @@ LEAST_SHOWN_RAW = 0.5
 # A share of the prediction is told from a shift only if the predictions range this widely.
 LEAST_RANGE_FOR_SHARES = 1.5
 FEWEST_IN_A_FAR_GROUP = 3
+FAIR_EXPOSURE = 0.5  # of the mean weight
 AS_WELL, ROWS_A_LEVEL = 0.85, 20  # for a group to explain what the prediction does
 
 
@@ -60,6 +61,10 @@ class Stepwise:
         self.meter, self.search, self.sample = meter, search, meter.sample
         low, high = quantile(self.sample.amount, [0.1, 0.9])
         self.tries_shares = self.sample.has_ratios and high > LEAST_RANGE_FOR_SHARES * low
+        # One event in a sliver of exposure is a huge rate. Spread over a fair exposure, it adds
+        # the same to every total, and no longer swamps the variance.
+        is_rate = self.sample.is_sparse and meter.by_weight is not None
+        self.dilution = np.maximum(FAIR_EXPOSURE / self.sample.importance, 1) if is_rate else 1.0
 
     def run(self, fit: Fit) -> Fit:
         settled = False
@@ -148,11 +153,14 @@ class Stepwise:
         spent = sum(term.df for term in others)
         groups = [Levels(axis) for axis in axes if isinstance(axis, GroupBins)]
         values = self._to_fit(noise, groups)[0]
+        importance, dilution = noise.importance, self.dilution
+        if importance is not None:
+            importance = importance / dilution / np.mean(importance / dilution)
         scores = [
             Score(
-                (values - known) / carrier,
-                noise.weights * carrier**2,
-                noise.importance,
+                (values - known) / carrier / dilution,
+                noise.weights * carrier**2 * dilution,
+                importance,
                 spent,
                 noise.inflation,
             )

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from residlab.analysis.metrics.tables import Partition, ScoreTable, score_table
+from residlab.analysis.metrics.summary import Metrics
+from residlab.analysis.metrics.tables import Partition, ScoreTable, dependence_of, score_table
 from residlab.analysis.metrics.values import Scores
+from residlab.analysis.stats.dependence import Neighbours
 from residlab.table import Column, Floats, Mask, Model, Predictions, Table
 
 OVERFITTED = 1.25  # held-out error over training error; any flexible model shows a little gap
@@ -31,7 +33,7 @@ class Folds:
     others: float  # the other folds' median MAE
 
 
-def score_splits(table: Table, model: Model) -> Splits | None:
+def score_splits(table: Table, model: Model, metrics: Metrics) -> Splits | None:
     if table.roles.split is None:
         return None
     scored = table.scored(model)
@@ -44,7 +46,13 @@ def score_splits(table: Table, model: Model) -> Splits | None:
         mae = score_table(Partition.of(side), scores).mae
         if mae.value[1] > OVERFITTED * mae.value[0] and mae.low[1] > mae.high[0]:
             overfitting = mae.value[1] / mae.value[0] if mae.value[0] else math.inf
-    return Splits(score_table(parts, scores), tuple(np.unique(parts.codes[held_out])), overfitting)
+    by_split = score_table(parts, scores, dependence_of(scores, Neighbours(rows)))
+    judged = tuple(np.unique(parts.codes[held_out]))
+    for name in ("mae", "rmse", "bias", "ratio") if len(judged) == 1 else ():
+        if (estimate := getattr(by_split, name)) and name in metrics.intervals:
+            # These are the verdict's own rows, which must not have two intervals on one page.
+            estimate.low[judged], estimate.high[judged] = metrics.intervals[name]
+    return Splits(by_split, judged, overfitting)
 
 
 def score_folds(rows: Predictions, scores: Scores) -> Folds | None:

@@ -12,7 +12,7 @@ from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.bins import FEW_VALUES
 from residlab.analysis.slices.slice import Along, Condition
 from residlab.analysis.stats.arrays import TINY, blocks, glance, in_units, quantile, sums_by
-from residlab.analysis.stats.dependence import Dependence
+from residlab.analysis.stats.dependence import Dependence, Neighbours
 from residlab.analysis.stats.distributions import t_quantile
 from residlab.table import Column, Floats, Ints
 
@@ -94,10 +94,21 @@ class ScoreTable:
         return self.parts.along.column or ""
 
 
+def dependence_of(scores: Scores, neighbours: Neighbours) -> list[Dependence]:
+    """That of the misses' signs, and of their sizes."""
+    return [neighbours.measure(v) for v in (scores.miss, lambda at: np.abs(scores.miss(at)))]
+
+
+def _widening(dependence: Dependence, codes: Ints, rows: Ints) -> Floats | float:
+    """A part has its share of the shocks that all rows have, and any of its own."""
+    overall = dependence.inflation()
+    shared = 1 + (overall.factor - 1) * rows / len(codes)
+    return np.sqrt(np.maximum(shared, dependence.among(codes).factor))
+
+
 def score_table(
     parts: Partition, scores: Scores, dependence: Sequence[Dependence] = ()
 ) -> ScoreTable:
-    """`dependence` is that of the misses' signs and of their sizes."""
     codes, weights = parts.codes, scores.weights
     rows, has_ratio = np.bincount(codes), scores.ratio >= 0
     unit = np.full(len(rows), TINY)  # each part's own, since one wild row would swamp the others
@@ -125,7 +136,7 @@ def score_table(
     counts, count = np.unique(np.rint(effective), return_inverse=True)
     t = np.where(counts > 1, t_quantile(np.maximum(counts - 1, 1)), np.nan)[count]
     t *= np.sqrt(effective / np.maximum(effective - 1, TINY))
-    of_sign, of_size = [np.sqrt(each.among(codes).factor) for each in dependence] or [1, 1]
+    of_sign, of_size = [_widening(each, codes, rows) for each in dependence] or [1, 1]
 
     def estimate(top: int, bottom: int, squares: tuple[int, int, int]) -> tuple[Floats, Floats]:
         """A ratio of two sums. `squares` are top², top × bottom and bottom²."""

@@ -26,7 +26,7 @@ _NEARLY_ALL = 0.99
 
 
 def find_backtest(
-    columns: Columns, named: Mapping[str, str], models: list[str]
+    columns: Columns, named: Mapping[str, str], models: list[str], is_joined: bool
 ) -> tuple[Roles, list[Column]]:
     """The roles, and the columns that together name a series. `named` are the user's choices."""
     given = {role: columns[name] for role, name in named.items()}
@@ -50,8 +50,10 @@ def find_backtest(
         (c for c in free if _is_horizon(c, time, bool(series or cutoff))), None
     )
     # AutoGluon and fable forecast from the end of each series, or of each numbered window.
-    window = columns.get(FABLE_WINDOW)
-    from_end = ".mean" in models or bool(series and series.name == "item_id" and "mean" in models)
+    # So does Nixtla, where a table has no actuals of its own.
+    window, named_as = columns.get(FABLE_WINDOW), series and series.name
+    from_end = ".mean" in models or (named_as == "item_id" and "mean" in models)
+    from_end |= is_joined and named_as == "unique_id"
     if not (series or cutoff or horizon or from_end):
         return Roles(time=time), []
     within = [column for column in (time, cutoff or horizon or window) if column]

@@ -49,7 +49,9 @@ def make_table(sheet: Sheet, found: Choices, options: Options, joined: Joined | 
     inputs = {name: column for name, column in columns.items() if name not in taken}
 
     given = {role: name for role in BACKTEST for name in found[role] if name in inputs}
-    roles, parts = find_backtest(inputs, given, [model.predicted_name for model in models])
+    roles, parts = find_backtest(
+        inputs, given, [model.predicted_name for model in models], bool(joined)
+    )
     if joined and roles.is_backtest:
         models = [replace(model, history=joined.history(model, roles, parts)) for model in models]
     table = Table(

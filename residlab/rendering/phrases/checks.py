@@ -53,6 +53,9 @@ def outcome(check: Outcome, model: ModelResult) -> str:
     fine, excuse = phrases(check.pattern).FINE, model.assessment.excuse
     if check.pattern == "drift" and (season := missed_season(model)):
         return f"{fine} But the misses repeat every {season} periods: see their autocorrelation."
+    room = model.headroom
+    if check.pattern == "drift" and room and room.has_rest and not room.by_findings:
+        return f"{fine} But the misses are not just noise: see what else there is to gain."
     if check.pattern == "drift" and excuse:
         return f"{fine} The bias of {metrics.of('bias', model)} {_EXCUSES[excuse]}."
     if check.pattern == "coverage" and not (model.quantiles or any(b.level for b in model.bands)):

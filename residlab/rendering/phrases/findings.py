@@ -76,6 +76,14 @@ def kind(finding: Finding) -> str:
     return finding.pattern if finding.is_clear else f"possible {finding.pattern}"
 
 
+def confidence(finding: Finding) -> str:
+    if finding.is_clear:
+        return "clear"
+    return "possible: " + (
+        "beyond chance, but small" if finding.is_sure else "the evidence is slight"
+    )
+
+
 def tag(finding: Finding) -> str:
     """Its kind and what it lies along, in a word or three."""
     along = finding.along.role if isinstance(finding, Located) else ""
@@ -98,7 +106,7 @@ def gain(finding: Finding, model: ModelResult) -> str:
         return f"{name} barely changes" + (" while the outliers dominate it" if is_hidden else "")
     if value is None:
         return f"{name} about {percent(finding.gain)} lower"
-    digits = 2 if finding.gain > _LARGE_GAIN else 3
+    digits = 2 if finding.gain > _LARGE_GAIN and not isinstance(finding, Outliers) else 3
     return f"{name} {number(value)} → about {number(value * (1 - finding.gain), digits)}"
 
 

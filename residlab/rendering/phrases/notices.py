@@ -36,6 +36,7 @@ _TITLES = {
     "no_better_than_naive": "No better than the naive forecast",
     "concentrated": "A few rows hold most of the squared error",
     "collinear": "Some predictors are nearly collinear",
+    "overdispersed": "The counts vary more than their family allows",
     "overfit": "The model is overfitted",
     "odd_fold": "One fold is unlike the others",
     "crossed": "Some bounds cross",
@@ -47,6 +48,7 @@ _REMARKS = {
     "correlated": "neighbouring rows tend to miss alike",
     "concentrated": "a few rows hold most of the squared error",
     "unrelated": "the rows may be paired wrongly",
+    "overdispersed": "the counts are overdispersed",
     "odd_fold": "one fold is unlike the others",
     "crossed": "some bounds cross",
 }
@@ -153,7 +155,8 @@ def detail(notice: Notice, model: ModelResult) -> str:
             skill = model.forecast and model.forecast.skill
             rival = _benchmark(model) or "repeating the last known value"
             echo = " It only echoes that value, which looks good on a plot and foretells nothing."
-            return f"Its RMSE is {times(value)} that of {rival}." + (
+            whose = "In a typical series, its" if skill and skill.series > 1 else "Its"
+            return f"{whose} RMSE is {times(value)} that of {rival}." + (
                 echo if not skill or (skill.echoes and not skill.benchmark) else ""
             )
         case "concentrated":
@@ -169,6 +172,12 @@ def detail(notice: Notice, model: ModelResult) -> str:
                 f"The others almost determine {names} (variance inflation up to "
                 f"{number(value, 2)}). The predictions are unharmed, but single coefficients "
                 "cannot be trusted. Drop or combine some, or use ridge regression."
+            )
+        case "overdispersed":
+            return (
+                f"Their variance is {times(value)} what the fit assumes, so its standard errors "
+                "are too small and its Cook's distances too large. Estimate the scale, as "
+                'fit(scale="X2") does, or use a wider family such as the negative binomial.'
             )
         case "overfit":
             gap = (

@@ -86,6 +86,8 @@ def _standing(model: ModelResult) -> str:
     judged, bias = model.assessment, model.metrics["bias"]
     if model.forecast and (skill := model.forecast.skill):
         naive = short(skill.benchmark) if skill.benchmark else "naive"
+        if not (skill.benchmark or skill.knows_cutoff):
+            naive = "the one-step naive forecast"
         if skill.is_benchmark and not skill.benchmark:
             return "; this is the naive forecast"
         if skill.series > 1:
@@ -137,6 +139,8 @@ def patterns(model: ModelResult) -> str:
     reasons = {check.reason for check in unchecked}
     if model.influence and model.influence.rows:
         return sentence(f"{influence.clause(model.influence)}.")
+    if [c.pattern for c in unchecked if c.reason == "correlated"] == ["coverage"] and not told:
+        return _unproven_coverage(model)
     if "correlated" in reasons and told:
         return (
             "Its misses run in long streaks, which hide most patterns, but there are signs that "
@@ -164,6 +168,18 @@ def patterns(model: ModelResult) -> str:
     if model.findings:
         return "No pattern shows in the misses, apart from a small group that costs little."
     return _no_findings(model)
+
+
+def _unproven_coverage(model: ModelResult) -> str:
+    streaks = "its misses run in such long streaks that"
+    stated = [band for band in model.bands if band.level]
+    if not stated:
+        return f"No pattern was found, but {streaks} coverage cannot be judged."
+    band = max(stated, key=lambda band: abs(band.coverage - (band.level or 0)))
+    return (
+        f"Its {level_percent(band.level or 0)} interval holds {percent(band.coverage)} of the "
+        f"actuals, but {streaks} this could be chance."
+    )
 
 
 def _steering(shown: Sequence[Finding], model: ModelResult) -> str:
@@ -214,15 +230,20 @@ def headroom(model: ModelResult) -> str:
             return ""
         about = "For the predictions themselves, there is " if any(f.is_clear for f in told) else ""
         return sentence(f"{about}nothing more to gain from these columns.")
-    loss = model.objective.loss
-    error = "error" if loss == "rmse" else metrics.name(loss, inside=True)
-    error += " at the shortest horizon" if model.rows_searched < model.rows_used else ""
+    error = _error(model) + (
+        " at the shortest horizon" if model.rows_searched < model.rows_used else ""
+    )
     source = "with these columns" if model.screened.usable else "by a correction"
     said = f"About {percent(room.gain)} of the {error} can be removed {source}"
     if not room.by_findings:
         return f"{said}."
     share = next(words for most, words in _SHARES if room.by_findings / room.gain < most)
     return f"{said}; the findings account for {share} of that."
+
+
+def _error(model: ModelResult) -> str:
+    loss = model.objective.loss
+    return "error" if loss == "rmse" else metrics.name(loss, inside=True)
 
 
 def rest_of_headroom(model: ModelResult) -> str:
@@ -239,7 +260,7 @@ def rest_of_headroom(model: ModelResult) -> str:
         remedy = f"Try a boosted-tree model that sees {listed(features)}."
     beyond = "Beyond the findings, another" if room.by_findings else "That"
     rest = percent(room.gain - room.by_findings)
-    return f"{beyond} {rest} of the error lies mostly in {listed(names)}. {remedy}"
+    return f"{beyond} {rest} of the {_error(model)} lies mostly in {listed(names)}. {remedy}"
 
 
 def held_out_rows(model: ModelResult) -> str:

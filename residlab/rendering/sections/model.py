@@ -110,7 +110,7 @@ def _card(finding: Finding, number: int, model: ModelResult, anchor: str) -> Car
         colour=finding.pattern,
         number=str(number),
         pattern=finding.pattern,
-        confidence="clear" if finding.is_clear else "possible: the evidence is slight",
+        confidence=findings.confidence(finding),
         title=findings.title(finding, model),
         detail=findings.detail(finding, model),
         advice=findings.advice(finding, model),
