@@ -18,7 +18,7 @@ from residlab.analysis.model import ModelResult
 from residlab.errors import InputError
 from residlab.rendering.escaping import short
 from residlab.rendering.phrases.checks import reason
-from residlab.rendering.phrases.comparison import unproven, verdict
+from residlab.rendering.phrases.comparison import headline, verdict
 from residlab.rendering.phrases.findings import title
 from residlab.rendering.phrases.metrics import reading
 
@@ -110,8 +110,8 @@ def _worse(rule: Rule, comparison: Comparison) -> Iterator[str]:
             why = f"{change.new.name!r} has too few rows to compare. Fail on a bound instead"
             raise _cannot(rule, why)
         if change.doubtful:
-            why = f"For {change.new.name!r}, {unproven(change)}. Compare on more rows"
-            raise _cannot(rule, f"{why}, or allow that rise with --tolerance")
+            whose = "" if comparison.is_single else f"[{short(change.new.name)}] "
+            yield whose + headline(change)
         if change.pairing.easier:
             raise _cannot(
                 rule,

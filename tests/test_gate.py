@@ -168,11 +168,11 @@ def test_a_manyfold_rise_fails_without_proof():
     assert "even without proof" in outcome(report, "worse")
 
 
-def test_a_large_rise_that_the_rows_cannot_prove_is_an_error():
+def test_a_large_rise_that_the_rows_cannot_prove_fails():
     actual = np.arange(10.0, 22)
     old = actual + np.resize([1, -1], 12)
     new = old + np.append([2, 0, 2], np.zeros(9))
-    with pytest.raises(InputError, match=r"RMSE rose 53%.* cannot tell"):
+    with pytest.raises(GateFailure, match=r"Possibly worse .* RMSE rose 53%.* cannot tell"):
         diagnose(actual=actual, predicted=new, baseline=old).fail_on("worse")
     assert not outcome(diagnose(actual=actual, predicted=new, baseline=old, tolerance=0.6), "worse")
 

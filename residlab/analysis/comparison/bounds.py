@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from residlab.analysis.comparison.compared_rows import ComparedRows
-from residlab.analysis.comparison.policy import MISCALIBRATION, beyond_chance
+from residlab.analysis.comparison.policy import beyond_chance
 from residlab.analysis.comparison.results import BoundChange
 from residlab.analysis.metrics.bands import all_bands, covers, has_bounds, interval_score
 from residlab.analysis.stats.arrays import in_units
@@ -16,6 +16,7 @@ from residlab.analysis.stats.losses import pinball
 from residlab.table import Band, Floats, Mask, Predictions, Quantile
 
 Claim = Band | Quantile
+MOST_LACKING = 0.05  # on other rows, how much the share without bounds may grow
 ASSUMED_LEVELS = 0.5, 0.99  # an interval that states none is scored at the baseline's coverage
 
 
@@ -56,8 +57,10 @@ def _change(sides: ComparedRows, i: int, j: int | None, tolerance: float) -> Bou
     verdict = beyond_chance(change.new - change.old, change.error, change.freedom)
     if abs(change.new - change.old) <= tolerance * min(change.old, change.new):
         verdict = "same"
-    if new_known.mean() < known.mean() - (0 if sides.paired else MISCALIBRATION):
-        verdict = "worse"
+    if sides.paired:
+        lost = int(np.sum(known & ~new_known))
+    else:
+        lost = int(np.sum(~new_known)) if new_known.mean() < known.mean() - MOST_LACKING else 0
     scores, coverage = sides.means(score, new_score, inside), sides.means(hits, new_hits, inside)
     return replace(
         gone,
@@ -65,7 +68,8 @@ def _change(sides: ComparedRows, i: int, j: int | None, tolerance: float) -> Bou
         new=scores[1] * unit,
         old_coverage=coverage[0],
         new_coverage=coverage[1],
-        verdict=verdict,
+        verdict="worse" if lost else verdict,
+        lost=lost,
     )
 
 

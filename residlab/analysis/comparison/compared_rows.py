@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -175,10 +176,22 @@ class ComparedRows:
         return self._losses(self._old_scores)
 
     def _losses(self, scores: Scores) -> Floats:
-        floor = LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
         residual = in_units(scores.residual, self.unit)
         predicted = in_units(scores.predicted, self.unit) if scores.objective.power else residual
-        return loss(scores.objective, residual, predicted, floor)
+        return loss(scores.objective, residual, predicted, self._least_prediction)
+
+    @lazy
+    def divergence(self) -> Floats:
+        """For paired rows, each one's change in loss if the old prediction were the actual."""
+        old, new = (in_units(rows.predicted, self.unit) for rows in (self.old, self.new))
+        gap = in_units(self.old.predicted / 2 - self.new.predicted / 2, self.unit / 2)
+        if self.new.objective.power:
+            return loss(self.new.objective, np.maximum(old, 0) - new, new, self._least_prediction)
+        return gap * gap if self.new.objective.quantile is None else np.abs(gap)
+
+    @lazy
+    def _least_prediction(self) -> float:
+        return LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
 
     def _weights(self, inside: Mask | None) -> tuple[Floats | None, Floats | None]:
         """Each side's, with a sum of 1; None where all rows count alike."""
@@ -191,8 +204,21 @@ class ComparedRows:
         before, after = self._weights(inside)
         return _mean(old, before), _mean(new, after)
 
-    def difference(self, old: Floats, new: Floats, inside: Mask | None = None) -> Difference:
-        """Of the sides' mean values, in these units or else in all."""
+    def loss_difference(self, inside: Mask | None = None) -> Difference:
+        return self.difference(*self.losses, inside, lambda: self.divergence)
+
+    def difference(
+        self,
+        old: Floats,
+        new: Floats,
+        inside: Mask | None = None,
+        foreseen: Callable[[], Floats] | None = None,
+    ) -> Difference:
+        """Of the sides' mean values, in these units or else in all.
+
+        Neighbours' changes are also alike where their predictions moved alike, which is no noise.
+        `foreseen` gives the shape of that part, so that it is not taken for dependence.
+        """
         weights = self._weights(inside)
         before, after = _mean(old, weights[0]), _mean(new, weights[1])
         parts: list[tuple[Floats, Floats | None, Neighbours]]
@@ -205,6 +231,9 @@ class ComparedRows:
             influence *= 1 / len(influence) if weight is None else weight
             rows = len(influence) if weight is None else 1 / max(float(weight @ weight), TINY)
             inflation = neighbours.measure(influence).inflation()
+            if inflation.factor > 1 and self.paired and foreseen is not None:
+                noise = neighbours.measure(_without(influence, foreseen(), weight)).inflation()
+                inflation = min(inflation, noise, key=lambda each: each.factor)
             variance += float(influence @ influence) * inflation.factor * rows / max(rows - 1, 1e-9)
             freedom = min(freedom, rows - 1, inflation.freedom)
         return Difference(before, after, math.sqrt(variance), freedom, inflation)
@@ -224,6 +253,12 @@ def _shares(weights: Floats | None, inside: Mask | None) -> Floats | None:
         return None if inside is None else inside / max(int(np.count_nonzero(inside)), 1)
     shares = weights / weights.max() * (1 if inside is None else inside)
     return shares / max(shares.sum(), TINY)
+
+
+def _without(influence: Floats, shape: Floats, shares: Floats | None) -> Floats:
+    """Less the multiple of the shape that fits best."""
+    shape = (shape - _mean(shape, shares)) * (1 if shares is None else shares)
+    return influence - shape * (float(shape @ influence) / max(float(shape @ shape), TINY))
 
 
 def _mean(values: Floats, shares: Floats | None) -> float:

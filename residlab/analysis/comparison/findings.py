@@ -6,8 +6,9 @@ subtracted: each finding's own effect is measured again in the other model's row
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -23,12 +24,17 @@ from residlab.analysis.stats.arrays import (
     spread_positions,
     typical_size,
 )
-from residlab.table import Predictions
+from residlab.table import Floats, Predictions
 
 # The other model must show less than this share of a finding, by this many standard errors.
 WEAKER, EVIDENT = 0.5, 2.5
 MOST_ROWS = 50_000
 WINSORISED = (0.002, 0.998)
+
+
+class _Strength(NamedTuple):
+    multiple: float  # of what a finding expects, that best fits one side
+    influence: Floats  # each row's, on that
 
 
 def compare_findings(
@@ -72,14 +78,28 @@ def _is_stronger(finding: Finding, twin: Finding | None, sides: ComparedRows) ->
     here, there = (_strength(finding, sides, side) for side in (1, 0))
     if here is None or there is None:
         return twin is None
-    sign, error = np.sign(here[0]), np.hypot(here[1], there[1])
-    return bool(
-        sign * (here[0] - there[0]) > EVIDENT * error and sign * there[0] < WEAKER * abs(here[0])
+    sign = np.sign(here.multiple)
+    if sign * there.multiple >= WEAKER * abs(here.multiple):
+        return False
+    return bool(sign * (here.multiple - there.multiple) > EVIDENT * _error(here, there, sides))
+
+
+def _error(here: _Strength, there: _Strength, sides: ComparedRows) -> float:
+    """Of their difference. Dependence that paired rows share cancels, but noise is left in."""
+    plain = float(np.hypot(np.linalg.norm(here.influence), np.linalg.norm(there.influence)))
+    if (len(there.influence), len(here.influence)) != (len(sides.old), len(sides.new)):
+        return plain  # a sample's rows are seldom neighbours
+    parts = (
+        [here.influence - there.influence] if sides.paired else [there.influence, here.influence]
     )
+    variance = sum(
+        float(part @ part) * neighbours.measure(part).inflation().factor
+        for part, neighbours in zip(parts, sides.neighbours, strict=False)
+    )
+    return max(plain, math.sqrt(variance))
 
 
-def _strength(finding: Located, sides: ComparedRows, side: int) -> tuple[float, float] | None:
-    """The multiple of what the finding expects that best fits one side, and its error."""
+def _strength(finding: Located, sides: ComparedRows, side: int) -> _Strength | None:
     whole = (sides.old, sides.new)[side]
     at = spread_positions(len(whole), MOST_ROWS)
     if len(at) < len(whole) and finding.slice.conditions:
@@ -103,8 +123,7 @@ def _strength(finding: Located, sides: ComparedRows, side: int) -> tuple[float, 
     multiple = float(pull @ score) / size
     left = score - multiple * shape
     influence = pull * (left - left[shape != 0].mean())
-    inflation = sides.neighbours[side].measure(influence).inflation().factor if rows is whole else 1
-    return multiple, float(np.linalg.norm(influence)) * inflation**0.5 / size
+    return _Strength(multiple, influence / size)
 
 
 def _outliers_are_stronger(finding: Outliers, twin: Finding | None, sides: ComparedRows) -> bool:

@@ -171,7 +171,7 @@ class GroupSearch:
         inside = where.mask(whole.units)
         rows = int(whole.of_sides(inside)[1].sum())
         share = rows / len(whole.new)
-        floor, change = group_floor(share, self.tolerance), whole.difference(*whole.losses, inside)
+        floor, change = group_floor(share, self.tolerance), whole.loss_difference(inside)
         name, ends = whole.new.objective.loss, interval_of(whole, change)
         old, new = metric_of(whole, change.old), metric_of(whole, change.new)
         place = where, spans(where, self.sample.rows), rows, share

@@ -11,6 +11,7 @@ import numpy as np
 from residlab.analysis.checks.outliers import Outliers
 from residlab.analysis.comparison.bounds import compare_bounds
 from residlab.analysis.comparison.compared_rows import ComparedRows
+from residlab.analysis.comparison.edits import find_harmful_edit
 from residlab.analysis.comparison.extreme_misses import find_wild_rows
 from residlab.analysis.comparison.findings import compare_findings
 from residlab.analysis.comparison.groups import GroupSearch
@@ -58,6 +59,7 @@ def judge(
         findings=compare_findings(sides, old.findings, new.findings),
         identical=change.identical and not (has_other_rows or has_other_bounds),
         confined=_is_confined(sides, (*change.losses, *change.gains)),
+        floored=_floored(sides.new),
     )
 
 
@@ -93,6 +95,10 @@ def weigh(
             wild=wild,
         )
     risen = [m for m in losses if not m.slight and (m.new or 0) > (m.old or 0)]
+    is_explained = ("group", "worse") in said or ("wild", "worse") in said
+    if risen and not is_explained and (edited := find_harmful_edit(sides, tolerance)):
+        said.append(("edited", "worse"))
+        change = replace(change, edited=edited)
     worse = _reasons(said, "worse")
     if not worse and any((m.new or 0) > (MANYFOLD + tolerance) * (m.old or 0) for m in risen):
         worse = ("manyfold",)
@@ -153,7 +159,7 @@ def _typical_row(change: ModelChange, rows: RowChanges) -> Verdict:
         far = before & after
     else:
         far = np.append(before, after) & (before.any() and after.any())
-    loss = sides.difference(*sides.losses, ~far)
+    loss = sides.loss_difference(~far)
     agrees = (loss.new - loss.old) * np.sign(rise) > loss.error
     return verdict if agrees and not is_slight(sides, loss, 2 * change.tolerance) else "same"
 
@@ -161,6 +167,12 @@ def _typical_row(change: ModelChange, rows: RowChanges) -> Verdict:
 def _outlying(result: ModelResult, rows: Predictions) -> Mask:
     numbers = next((f.rows for f in result.findings if isinstance(f, Outliers)), ())
     return np.isin(rows.row_numbers(), numbers) if numbers else np.zeros(len(rows), bool)
+
+
+def _floored(rows: Predictions) -> int:
+    if not rows.objective.power:
+        return 0
+    return int(np.sum((rows.predicted < 0) | ((rows.predicted == 0) & (rows.actual > 0))))
 
 
 def _is_confined(sides: ComparedRows, groups: Sequence[GroupChange]) -> bool:

@@ -94,7 +94,7 @@ def judge_loss(sides: ComparedRows, change: Difference, floor: float) -> Verdict
 
 
 def _loss_change(sides: ComparedRows, tolerance: float) -> tuple[MetricChange, Inflation]:
-    name, change = sides.new.objective.loss, sides.difference(*sides.losses)
+    name, change = sides.new.objective.loss, sides.loss_difference()
     # A deviance that a prediction of zero makes infinite is judged, and shown, with a floor.
     old, new = (
         value if math.isfinite(value := getattr(scores, name)) else metric_of(sides, mean)

@@ -10,15 +10,12 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from residlab.analysis.comparison.compared_rows import ComparedRows, spans
+from residlab.analysis.comparison.edits import place_of
 from residlab.analysis.comparison.matching import Match
 from residlab.analysis.comparison.overall import judge_loss
 from residlab.analysis.comparison.policy import ALPHA, beyond_chance
 from residlab.analysis.comparison.results import Pairing, Reason
-from residlab.analysis.fit.sample import Sample
 from residlab.analysis.metrics.values import Scores
-from residlab.analysis.slices.score import Score
-from residlab.analysis.slices.search import SliceSearch, slices_of
-from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import glance, in_units, quantile, typical_size
 from residlab.analysis.stats.losses import loss_ratio
 from residlab.options import Options
@@ -74,7 +71,7 @@ def pair(
     # Weights that the user gave hold for a baseline that has none. A column that crept in does not.
     is_told = options.sample_weight is not None and baseline.weights is None
     scored = old.predictions(old_model) if missing.any() else baseline
-    where = _where(scored, missing[was_judged])
+    where = place_of(scored, missing[was_judged])
     pairing = Pairing(
         by=match.by,
         keys=match.keys,
@@ -163,7 +160,7 @@ def _is_hidden_by_weights(baseline: Predictions, sides: ComparedRows, tolerance:
         return False
     roles = replace(sides.new.roles, weight=baseline.roles.weight)
     as_before = ComparedRows(replace(sides.old, roles=roles), replace(sides.new, roles=roles), True)
-    then, now = (judge_loss(s, s.difference(*s.losses), tolerance) for s in (as_before, sides))
+    then, now = (judge_loss(s, s.loss_difference(), tolerance) for s in (as_before, sides))
     return then == "worse" != now
 
 
@@ -218,19 +215,3 @@ def _copied(sides: ComparedRows, revised: Mask, baseline: Predictions) -> int:
     usual = max(float(np.mean(np.abs(each) <= near)) for each in misses)
     by_chance = (usual + 1 / len(baseline)) * int(revised.sum())
     return copies if copies and pdtrc(copies - 1, by_chance) < ALPHA else 0
-
-
-def _where(rows: Predictions, missing: Mask) -> Slice | None:
-    """A slice that is mostly missing, and that most of the missing rows are in."""
-    if missing.sum() < 3 or missing.all():
-        return None
-    sample = Sample(rows, [np.flatnonzero(missing)])
-    lost = missing[sample.positions]
-    search = SliceSearch(sample.axes, sample.neighbours.ignored(), trends=False)
-    for found in search.find([Score(lost.astype(float), np.ones(len(lost)))]):
-        for lead in slices_of(found):
-            for where in (*(Slice((condition,)) for condition in lead.conditions), lead):
-                inside = where.mask(rows)
-                if (inside & missing).sum() >= MOSTLY * max(inside.sum(), missing.sum()):
-                    return where
-    return None

@@ -18,7 +18,7 @@ Basis = Literal["id", "position", "values", "columns"]
 # In the order in which they are told. docs/comparison.md says what each means.
 Reason = Literal[
     "revised", "reweighted", "lost", "dropped", "rmse", "mae", "deviance", "pinball", "manyfold",
-    "group", "calibration", "rows", "wild", "intervals",
+    "group", "edited", "calibration", "rows", "wild", "intervals",
 ]  # fmt: skip
 Predictor = Literal["baseline", "candidate", "mean", "own"]  # "own" is for unpaired rows
 Status = Literal["new", "stronger", "gone", "weaker", "unchanged"]
@@ -102,6 +102,17 @@ class WildRows:
 
 
 @dataclass(frozen=True)
+class EditedRows:
+    """The only rows whose predictions changed, with their loss."""
+
+    rows: int
+    old: float
+    new: float
+    slice: Slice | None  # where most of them lie
+    spans: tuple[float, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class BoundChange:
     """An interval's score or a quantile's pinball loss. `new` is None if its bounds are gone."""
 
@@ -112,6 +123,7 @@ class BoundChange:
     old_coverage: float
     new_coverage: float | None
     verdict: Verdict
+    lost: int = 0  # rows that have lost these bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,11 +148,13 @@ class ModelChange:
     gains: tuple[GroupChange, ...] = ()
     searched: int = 0  # columns
     wild: WildRows | None = None
+    edited: EditedRows | None = None  # if they decide
     bounds: tuple[BoundChange, ...] = ()
     findings: tuple[FindingChange, ...] = ()
     identical: bool = False  # on the compared rows, and there are no others
     confined: bool = False  # the predictions are identical outside the losses and gains
     correlated: bool = False  # rows move together, so the intervals were widened
+    floored: int = 0  # the candidate's predictions that are too low for a deviance to have a value
     left_out: bool = False  # a fit to these very rows is judged by its leave-one-out errors
 
     def metric(self, name: str) -> MetricChange:

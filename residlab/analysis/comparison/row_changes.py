@@ -79,7 +79,11 @@ class RowChanges:
         return np.append((centre - old) * count / len(old), (new - centre) * count / len(new))
 
     def difference(self, inside: Mask | None = None) -> Difference:
-        return self.sides.difference(*self.scores, inside)
+        return self.sides.difference(*self.scores, inside, lambda: self._divergence)
+
+    @lazy
+    def _divergence(self) -> Floats:
+        return (self.sides.divergence / self._usual).clip(max=np.abs(self.values).max())
 
     def stands_out(self, inside: Mask, others: Mask) -> bool:
         """Whether the two models are further apart in these paired rows than a seed explains.

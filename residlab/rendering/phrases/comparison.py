@@ -81,6 +81,8 @@ def headline(change: ModelChange) -> str:
         return f"Not a fair test against the baseline: {_clause(change.reasons[0], change)}."
     if change.reasons[:1] == ("group",):
         group = _leading_group(change)
+        if _has_risen_far(change):
+            return f"Worse than the baseline: {_drift(change.loss, False)}."
         return f"{_OPENINGS[change.verdict]} the baseline {where(group)}: {_moved(group)} there."
     if change.reasons:
         return f"{_OPENINGS[change.verdict]} the baseline: {_clause(change.reasons[0], change)}."
@@ -89,13 +91,20 @@ def headline(change: ModelChange) -> str:
     if not change.tested:
         return f"Too few rows to tell a change from the baseline: {_drift(change.loss)}."
     if change.doubtful:
-        return f"Possibly worse than the baseline: {unproven(change)}."
+        risen = _drift(change.doubtful, False)
+        doubt = "and these rows cannot tell whether that is chance"
+        return f"Possibly worse than the baseline: {risen}, {doubt}."
     loss = change.loss
     if loss.slight and abs(loss.relative or 0) > DEFAULT_TOLERANCE:
         within = f"which is within the tolerance of {level_percent(change.tolerance)}"
         return f"Close enough to the baseline: {_drift(loss, False)}, {within}."
     kind = "real" if loss.slight and not _unruled_rise(change) else "clear"
     return f"No {kind} change from the baseline: {_drift(loss)}."
+
+
+def _has_risen_far(change: ModelChange) -> bool:
+    """Then to name only the group that proves it would make too little of it."""
+    return change.verdict == "worse" and (change.loss.relative or 0) > LARGE_RISE + change.tolerance
 
 
 def _unruled_rise(change: ModelChange) -> float:
@@ -107,14 +116,17 @@ def _unruled_rise(change: ModelChange) -> float:
 
 def support(change: ModelChange) -> str:
     """What the headline leaves out."""
-    said = [f"{_clause(reason, change)}." for reason in change.reasons[1:]]
+    is_led_by_the_loss = change.reasons[:1] == ("group",) and _has_risen_far(change)
+    untold = change.reasons if is_led_by_the_loss else change.reasons[1:]
+    said = [f"{_clause(reason, change)}." for reason in untold]
     if not change.metrics or change.identical:
         return sentence(*said)
     pairing, loss = change.pairing, change.loss
     if change.confined and "group" in change.reasons:
         several = len(change.losses) + len(change.gains) > 1
         place = "Outside the groups that lost or gained," if several else "Elsewhere"
-        said.insert(change.reasons.index("group"), f"{place} the predictions are identical.")
+        after = change.reasons.index("group") + is_led_by_the_loss
+        said.insert(after, f"{place} the predictions are identical.")
     if pairing.missing_were_hard:
         said.append(
             "The missing rows were hard ones: the baseline missed them by "
@@ -122,9 +134,15 @@ def support(change: ModelChange) -> str:
             f"{number(change.metric('mae').old)} for the rest."
         )
     tell_the_loss = {"manyfold", "wild", "rows", change.new.objective.loss}
-    if change.reasons and tell_the_loss.isdisjoint(change.reasons):
+    if change.reasons and tell_the_loss.isdisjoint(change.reasons) and not is_led_by_the_loss:
+        overall = _drift(loss, excuse=not change.edited)
         is_part = pairing.by and (pairing.lost or pairing.dropped)
-        said.append(f"{'On the rows that remain' if is_part else 'Overall'}, {_drift(loss)}.")
+        said.append(f"{'On the rows that remain' if is_part else 'Overall'}, {overall}.")
+    if change.floored:
+        said.append(
+            f"Deviance has no value for {counted(change.floored, 'new prediction')} of zero or "
+            f"less, so {agree(change.floored, 'it counts', 'they count')} as just above zero."
+        )
     if change.verdict == "same" and (rise := _unruled_rise(change)):
         said.append(f"These rows cannot rule out a rise of up to {percent(rise)}.")
     return sentence(*said)
@@ -152,6 +170,13 @@ def _clause(reason: Reason, change: ModelChange) -> str:
         case "wild" if change.wild:
             is_told = change.loss.verdict == change.verdict or "rows" in change.reasons
             return _wild(change.wild) + ("" if is_told else f"; {_drift(change.loss, False)}")
+        case "edited" if edited := change.edited:
+            place = f" ({_place(edited.slice, edited.spans, _BASELINES)})" if edited.slice else ""
+            loss = metrics.name(change.new.objective.loss, True)
+            return (
+                f"only {counted(edited.rows, 'prediction')} changed{place}, "
+                f"and there {loss} {_went(edited.old, edited.new)}"
+            )
         case "group":
             return f"{where(_leading_group(change))}, {_moved(_leading_group(change))}"
         case "intervals":
@@ -197,6 +222,8 @@ def bound(change: BoundChange) -> str:
     name = f"the {claim(change.kind, change.level)}"
     if change.new is None:
         return f"{name} is no longer in the file"
+    if change.lost:
+        return f"{name} is missing in {counted(change.lost, 'row')}"
     is_interval = change.kind == "interval"
     holds, score = ("holds", "interval score") if is_interval else ("lies above", "pinball loss")
     return (
@@ -254,12 +281,6 @@ def _excuse(metric: MetricChange) -> str:
     if metric.slight:
         return "is within the tolerance"
     return "is too uncertain to count" if metric.is_one_sided else "could be chance"
-
-
-def unproven(change: ModelChange) -> str:
-    """Why a gate cannot pass a change that is not shown to be worse."""
-    risen = _drift(change.doubtful or change.loss, False)
-    return f"{risen}, and these rows cannot tell whether that is chance"
 
 
 def pairing(change: ModelChange) -> str:
@@ -324,7 +345,7 @@ def contrast(change: ModelChange) -> str:
         return f"The same predictions as {rival}."
     opening, first = _OPENINGS[change.verdict], change.reasons[0] if change.reasons else None
     loss = _against(change.loss, change.loss.name)
-    if first == "group":
+    if first == "group" and not _has_risen_far(change):
         group = _leading_group(change)
         said = f"{opening} {rival} {_among_rivals(group)}: {_against(group, group.metric)}."
     elif first == "calibration":
