@@ -85,7 +85,7 @@ runs:
     - id: python
       uses: actions/setup-python@v6
       with:
-        python-version: "3.13"
+        python-version: "3.15"
         # The job's later steps keep their own Python.
         update-environment: false
 

@@ -1,7 +1,5 @@
 """Simulated changes to a model, each with the verdict that it deserves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

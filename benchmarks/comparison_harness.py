@@ -1,7 +1,5 @@
 """Measure how often the comparison is right: python -m benchmarks.comparison_harness"""
 
-from __future__ import annotations
-
 import argparse
 import zlib
 from collections.abc import Iterable, Sequence
@@ -33,7 +31,7 @@ def outcome(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, object]:
     try:
         report.fail_on("worse")
         blocked = False
-    except (residlab.GateFailure, residlab.InputError):
+    except residlab.GateFailure, residlab.InputError:
         blocked = True
     news = (entry for entry in change["findings"] if entry["status"] in ("new", "stronger"))
     return {

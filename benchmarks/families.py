@@ -1,7 +1,5 @@
 """Families of simulated tables, flawed and healthy, whose right verdict is known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

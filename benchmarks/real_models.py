@@ -1,7 +1,5 @@
 """Score the verdicts on really fitted models: python -m benchmarks.real_models"""
 
-from __future__ import annotations
-
 import argparse
 import pickle
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Models fitted to public data again and again, with only the seed changed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 

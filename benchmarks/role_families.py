@@ -1,7 +1,5 @@
 """Families whose tables have roles: weights, an objective, bounds, windows or a design."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Time residlab on files of many kinds, on Linux: python -m benchmarks.speed"""
 
-from __future__ import annotations
-
 import argparse
 import os
 import statistics

@@ -1,7 +1,5 @@
 """Measure power and false alarms: python -m benchmarks.verdicts"""
 
-from __future__ import annotations
-
 import argparse
 import zlib
 from collections.abc import Iterator, Sequence

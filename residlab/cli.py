@@ -1,7 +1,5 @@
 """The command's front door: how each outcome becomes an exit status."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from typing import NoReturn

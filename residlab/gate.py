@@ -1,7 +1,5 @@
 """Conditions that fail a build: `--fail-on` and `Report.fail_on`."""
 
-from __future__ import annotations
-
 import difflib
 import math
 import operator

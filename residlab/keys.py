@@ -1,7 +1,5 @@
 """Joining two files' rows on keys. A key array holds the old file's rows, then the new file's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -30,7 +28,7 @@ def stack(old: Column, new: Column) -> Column:
     def stand_in(code: int) -> str:
         if code < len(new.labels):
             return new.stand_in(code) if new.stand_in else ""
-        reference = old.stand_in(in_old[code]) if old.stand_in else ""
+        reference = old.stand_in(int(in_old[code])) if old.stand_in else ""
         return reference and f"{reference} of the baseline"
 
     values = np.concatenate([old_codes, new_codes])
@@ -76,7 +74,7 @@ class Keys:
 
     @property
     def unique(self) -> bool:
-        return max(self.old_counts.max(initial=0), self.new_counts.max(initial=0)) <= 1
+        return bool((self.old_counts <= 1).all() and (self.new_counts <= 1).all())
 
     def shuffled(self) -> Keys:
         """The same rows dealt to the two files at random, as two fresh samples would be."""

@@ -4,8 +4,6 @@ Each takes true and predicted values of shape (rows,) or (rows, outputs). `multi
 "uniform_average", "raw_values" or a weight for each output. An undefined metric is NaN.
 """
 
-from __future__ import annotations
-
 import sys
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -14,11 +12,11 @@ import numpy as np
 from residlab.analysis.metrics.values import Scores
 from residlab.errors import InputError
 from residlab.options import Objective, share
+lazy from residlab.reading.sources.frames import shared_index
+lazy from residlab.table import Floats
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-    from residlab.table import Floats
 
 __all__ = [
     "bias",
@@ -111,8 +109,6 @@ def _outputs(
     y_true: Any, y_pred: Any, sample_weight: Any, objective: Objective | None = None
 ) -> list[Scores]:
     if "pandas" in sys.modules:  # or else none of these can be a Series
-        from residlab.reading.sources.frames import shared_index
-
         shared_index({"y_true": y_true, "y_pred": y_pred, "sample_weight": sample_weight})
     actual, predicted = _numbers(y_true, "y_true"), _numbers(y_pred, "y_pred")
     if actual.shape != predicted.shape:

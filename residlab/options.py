@@ -1,7 +1,5 @@
 """What the user asked for. The front doors make one `Options`, and every layer reads that."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, fields
 from typing import Any, Literal

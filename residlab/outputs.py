@@ -1,7 +1,5 @@
 """Writing results: each file whole or not at all, and never over an input."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import stat

@@ -1,7 +1,5 @@
 """The one path from inputs to results, which the command and `diagnose` share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

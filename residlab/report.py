@@ -1,9 +1,7 @@
 """The Python front door: `diagnose` and the `Report` that it returns.
 
-Each method imports what it renders with, so that a tuning loop never waits for matplotlib.
+What renders is imported lazily, so that a tuning loop never waits for matplotlib.
 """
-
-from __future__ import annotations
 
 import json
 import os
@@ -22,6 +20,9 @@ from residlab.pipeline import examine
 from residlab.rendering.export import export, table_columns
 from residlab.rendering.phrases import findings
 from residlab.rendering.terminal import render_text
+lazy from residlab.rendering.figures.residuals import plot_residuals
+lazy from residlab.rendering.html import render_html, render_notebook
+lazy from residlab.rendering.markdown import render_markdown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,14 +107,10 @@ class Report:
 
     def to_html(self, *, exercise: bool = False) -> str:
         """The self-contained page. As an exercise, its verdict and markings are folded away."""
-        from residlab.rendering.html import render_html
-
         return render_html(self._diagnosis, exercise=exercise)
 
     def to_markdown(self) -> str:
         """A summary that fits in a pull request's comment."""
-        from residlab.rendering.markdown import render_markdown
-
         return render_markdown(self._diagnosis)
 
     def to_dict(self) -> dict[str, Any]:
@@ -138,8 +135,6 @@ class Report:
 
     def plot(self, ax: Axes | None = None, *, model: str | None = None) -> Axes:
         """Draw the annotated residual plot of the named model, or else of the first."""
-        from residlab.rendering.figures.residuals import plot_residuals
-
         names = [result.name for result in self._diagnosis.models]
         if model is not None and model not in names:
             raise InputError(f"No model is named {model!r}. Choose from: {', '.join(names)}.")
@@ -198,6 +193,4 @@ class Report:
         return render_text(self._diagnosis)
 
     def _repr_html_(self) -> str:
-        from residlab.rendering.html import render_notebook
-
         return render_notebook(self._diagnosis)

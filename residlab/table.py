@@ -1,7 +1,5 @@
 """Validated predictions: what reading hands to analysis."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 
 from residlab.options import Objective
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Rows = Ints | Mask | slice

@@ -1,7 +1,5 @@
 """Holds BLAS to one thread during analysis: on matrices this narrow, more only cost time."""
 
-from __future__ import annotations
-
 import threading
 from contextlib import ContextDecorator, ExitStack
 from functools import cached_property

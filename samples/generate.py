@@ -5,8 +5,6 @@ predicts, but for `leverage` and the training rows of `claims`. A `-fixed` twin 
 after one change to the model or, for the outliers, to the mistyped cells.
 """
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -13,8 +13,8 @@ PYTHON = FOLDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 def run(*arguments: str, extras: str = "") -> int:
     """Install the checkout in .venv, making it if need be, and run its Python."""
-    if sys.version_info < (3, 11):  # noqa: UP036 - this is the message for older ones
-        sys.exit(f"residlab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 15):  # noqa: UP036 - this is the message for older ones
+        sys.exit(f"residlab needs Python 3.15 or later, and this is {sys.version.split()[0]}.")
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         venv.create(FOLDER, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing residlab in {FOLDER} ...", flush=True)

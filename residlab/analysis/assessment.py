@@ -1,7 +1,5 @@
 """What a model's metrics amount to. Rendering words these judgements, and makes none."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

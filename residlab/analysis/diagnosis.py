@@ -1,7 +1,5 @@
 """All that a report is made from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from residlab.analysis.comparison.results import Comparison, Ranking

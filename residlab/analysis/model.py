@@ -1,7 +1,5 @@
 """Everything that analysis has to say about one model."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

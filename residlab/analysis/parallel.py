@@ -1,18 +1,15 @@
 """Work on two models, or two columns, at once, where that pays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 # On fewer rows numpy's calls are too short to overlap; on more, the memory would double.
 ROWS_THAT_PAY = range(20_000, 2_000_001)
 
 
-def for_each(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> Iterator[Result]:
+def for_each[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], rows: int
+) -> Iterator[Result]:
     """The results in order, each as it is ready."""
     if len(items) < 2 or rows not in ROWS_THAT_PAY:
         yield from map(work, items)

@@ -1,13 +1,12 @@
 """What each command does. Usage is checked before anything slow is imported."""
 
-from __future__ import annotations
-
 import os
 import sys
 import zlib
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
+lazy import webbrowser
 
 from residlab import outputs
 from residlab.command.console import Progress, complain, tell
@@ -16,6 +15,13 @@ from residlab.errors import InputError
 from residlab.options import Options
 from residlab.outputs import STANDARD_STREAM, Destination
 from residlab.teaching.samples import SAMPLES, copy_samples, sample_path
+lazy from residlab import gate
+lazy from residlab.pipeline import examine
+lazy from residlab.reading import read_table
+lazy from residlab.rendering.terminal import render_text
+lazy from residlab.report import Report
+lazy from residlab.teaching.lesson import render_lesson
+lazy from residlab.teaching.lineup import render_lineup
 
 GATE_FAILED = 1
 PIPE_CLOSED = 141  # what a shell gives for SIGPIPE
@@ -33,13 +39,7 @@ def report(given: Namespace) -> int:
     options = Options.of(**vars(given))
 
     with Progress() as announce:
-        from residlab import gate
-
         conditions = gate.parse(given.fail_on, has_baseline=given.baseline is not None)
-
-        from residlab.pipeline import examine
-        from residlab.rendering.terminal import render_text
-        from residlab.report import Report
 
         diagnosis = examine(source, given.baseline, options, announce)
         failures = gate.failures(conditions, diagnosis)
@@ -64,8 +64,6 @@ def lesson(given: Namespace) -> int:
     places = _places({"Lesson": _page(given, "residlab-lesson.html")}, frozenset())
     with Progress() as announce:
         announce("Drawing the lesson")
-        from residlab.teaching.lesson import render_lesson
-
         page = render_lesson(given.seed or 0)
     return _deliver(places, {"Lesson": page}, "", given.open)
 
@@ -75,9 +73,6 @@ def lineup(given: Namespace) -> int:
     inputs = _inputs(source, given.actuals)
     places = _places({"Lineup": _page(given, _veiled("lineup", source))}, inputs)
     with Progress() as announce:
-        from residlab.reading import read_table
-        from residlab.teaching.lineup import render_lineup
-
         announce("Reading the predictions")
         table = read_table(source, Options.of(**vars(given)))
         announce("Drawing the lineup")
@@ -160,7 +155,5 @@ def _deliver(
 
 
 def _open(page: Destination) -> None:
-    import webbrowser
-
     if page.file is None or not webbrowser.open(page.file.as_uri()):
         complain(f"Found no browser to open. Open {page.name} yourself.")

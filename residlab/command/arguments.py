@@ -1,7 +1,5 @@
 """The command's flags and help. Nothing slow is imported here."""
 
-from __future__ import annotations
-
 import argparse
 from typing import Any, NoReturn
 

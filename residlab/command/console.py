@@ -1,7 +1,5 @@
 """Talking to the terminal: plain lines, and progress on long runs."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 import threading

@@ -1,7 +1,5 @@
 """Sets up and ends the command's own short-lived process. The library does none of this."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import logging

@@ -1,7 +1,5 @@
 """The steps from a source to a table, in order."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

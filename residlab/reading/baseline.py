@@ -1,7 +1,5 @@
 """A table and its baseline, read with one set of options."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The columns that the user's options name."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

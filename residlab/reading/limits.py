@@ -1,7 +1,5 @@
 """How large an input may be. Each limit is far above real use."""
 
-from __future__ import annotations
-
 from residlab.errors import InputError
 
 MAX_COLUMNS = 10_000

@@ -1,7 +1,5 @@
 """Users' text inside error messages: short, quoted, and on one line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 LONGEST = 60

@@ -1,7 +1,5 @@
 """Named columns as a source gave them, before any has a role."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The known words, and how a name is split into words."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 import unicodedata

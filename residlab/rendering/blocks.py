@@ -1,7 +1,5 @@
 """What a report is made of. Every text is plain, and each output escapes it in its own way."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal

@@ -1,7 +1,5 @@
 """The Jinja environment that every page comes from."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from functools import cache

@@ -1,7 +1,5 @@
 """Keeps users' text as text, wherever it is shown. Jinja does the escaping for HTML."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Sequence

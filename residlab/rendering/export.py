@@ -1,7 +1,5 @@
 """Results as plain data for strict JSON. It holds no prose, so it needs no templates."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass

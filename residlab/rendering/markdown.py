@@ -1,7 +1,5 @@
 """The report as a summary for a pull request, in GitHub's Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

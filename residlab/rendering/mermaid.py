@@ -3,8 +3,6 @@
 Mermaid spaces a line's points evenly and reads no exponents. No user's text goes in.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

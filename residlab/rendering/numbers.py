@@ -1,7 +1,5 @@
 """Numbers and dates as a person would write them, at any scale."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 

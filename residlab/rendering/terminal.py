@@ -1,7 +1,5 @@
 """The report in a few plain lines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from residlab.analysis.comparison.results import Comparison, ModelChange, Ranking

@@ -4,8 +4,6 @@ A wrong unit is worse than none, so every word must be accounted for: `actual_mi
 `Weight (kg)` have one, while `sales_30_days`, `price_kg` and `log_euros` do not.
 """
 
-from __future__ import annotations
-
 import re
 
 _ROLES = "actual real true observed measured target y in"

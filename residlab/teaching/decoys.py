@@ -6,8 +6,6 @@ survives shuffling, a model's own training rows are flatter than chance, and a s
 may imply an actual value that the target cannot take.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 

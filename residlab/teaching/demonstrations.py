@@ -1,7 +1,5 @@
 """The data behind the lesson's points about metrics. They are the same for every seed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

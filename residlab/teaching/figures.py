@@ -1,7 +1,5 @@
 """The plots that only the lesson has."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 

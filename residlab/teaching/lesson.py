@@ -1,7 +1,5 @@
 """The lesson: gathers its data and figures. The words are in templates/teaching/lesson."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from residlab.analysis.model import ModelResult, analyse_model

@@ -1,7 +1,5 @@
 """A lineup: the real residual plot, hidden among decoys in which no pattern holds."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Unlabelled residual plots whose answers residlab's own analysis has confirmed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, get_args
 

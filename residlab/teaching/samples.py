@@ -1,17 +1,13 @@
 """The sample files that ship with the package."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from residlab.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Each sample's name and its line in `residlab samples`. All the data are simulated.
 SAMPLES = {
@@ -44,8 +40,6 @@ def sample_path(name: str) -> Path:
 
 def load_sample(name: str) -> pd.DataFrame:
     """One of the simulated samples, ready for `residlab.diagnose`."""
-    import pandas as pd  # listing the samples should not wait for it
-
     return pd.read_csv(sample_path(name))
 
 

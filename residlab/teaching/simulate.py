@@ -1,7 +1,5 @@
 """Simulated predictions with known flaws. The lesson's quiz and the verdict harness share it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -4,8 +4,6 @@ Whole numbers draw stripes on a residual plot, and a floor or a ceiling cuts a s
 Neither is the model's fault, so a lineup's decoys must have them too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ The noise is the same everywhere and the warp only rises, so the model can hold 
 five-point scale, but no pattern along the prediction beyond what those force.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

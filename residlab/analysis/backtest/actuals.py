@@ -1,7 +1,5 @@
 """What a back-test's models share: its windows, and each series' actuals in order of time."""
 
-from __future__ import annotations
-
 import math
 from threading import Lock
 from typing import Literal

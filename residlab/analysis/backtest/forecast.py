@@ -1,7 +1,5 @@
 """A back-test's scores: by horizon, by series, and against the naive forecast."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 

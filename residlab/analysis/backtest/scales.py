@@ -1,7 +1,5 @@
 """Put each series on its own scale."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The checks, each in a module of its own. This is the only list of them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.checks import coverage, curve, drift, fan, outliers

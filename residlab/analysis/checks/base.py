@@ -4,8 +4,6 @@ Sizes are in the target's units. A positive residual means that the model guesse
 along a date are seconds since 1970. Fields that are kept out of `repr` are kept out of the JSON.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Literal

@@ -1,7 +1,5 @@
 """An interval or a quantile that holds the actual too seldom or too often."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

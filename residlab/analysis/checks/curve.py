@@ -1,7 +1,5 @@
 """A smooth bend in the mean residual."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """A mean residual that sits off zero: everywhere, by a factor, along a line, or in a slice."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -189,7 +187,9 @@ def _in_the_followers_terms(account: Account, effect: Effect | None) -> Effect |
         )
         return follower, Condition(follower.along, low=low, high=high)
 
-    axes, conditions = zip(*map(translated, effect.axes, effect.conditions), strict=True)
+    axes, conditions = zip(
+        *map(translated, effect.axes, effect.conditions, strict=True), strict=True
+    )
     return Region(axes, conditions, effect.slope and Smooth(follower, LINE))
 
 

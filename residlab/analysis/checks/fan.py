@@ -1,7 +1,5 @@
 """A spread that changes: along the prediction, or else with a column, a group or time."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Literal

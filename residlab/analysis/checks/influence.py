@@ -1,7 +1,5 @@
 """Rows that steer a fit to its own rows, alone or by masking each other; and collinearity."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field

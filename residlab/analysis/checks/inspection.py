@@ -1,10 +1,9 @@
 """One model's rows and their account, which the checks share."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from residlab.analysis.fit.headroom import Headroom, find_headroom
 from residlab.analysis.fit.least_squares import InSample
 from residlab.analysis.fit.rates import quantile_flaws
 from residlab.analysis.fit.sizes import CLEAR_P, OVERWHELMING_P
-from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Smooth
 from residlab.analysis.slices.score import Score
 from residlab.analysis.stats.arrays import TINY, mean
@@ -101,18 +99,18 @@ class Inspection:
             self._found[check.pattern] = check.find(self) if check.applies(self.rows) else ()
         return self._found[check.pattern]
 
-    @lazy
+    @cached_property
     def account(self) -> Account:
         """Of the rows that carry independent evidence, each series on its own scale."""
         return fit_account(
             self.scaled if self.shortest is None else self.scaled.take(self.shortest)
         )
 
-    @lazy
+    @cached_property
     def influence(self) -> Influence | None:
         return find_influence(self.in_sample) if self.in_sample else None
 
-    @lazy
+    @cached_property
     def all_horizons(self) -> Account:
         return self.account if self.shortest is None else fit_account(self.scaled, only="horizon")
 
@@ -127,11 +125,11 @@ class Inspection:
             self.rows if is_all else self.rows.take(self.positions(np.arange(len(account.whole))))
         )
 
-    @lazy
+    @cached_property
     def _gains(self) -> Gains:
         return Gains(self.account)
 
-    @lazy
+    @cached_property
     def correctables(self) -> list[Correctable]:
         flaws = _flaws(self.account)
         flaws = [flaw for flaw in flaws if self._survives_a_refit(flaw)]
@@ -142,7 +140,7 @@ class Inspection:
             flaws = [f for f in flaws if f.effect and f.effect.axes[0].along.role != "horizon"]
         return _priced(self._gains, flaws) + _priced(Gains(self.all_horizons), by_horizon)
 
-    @lazy
+    @cached_property
     def _refitted(self) -> Score | None:
         """The searched rows' residuals, from a fit without the rows that steer this one."""
         if self.in_sample is None or self.influence is None or self.influence.rmse_without is None:

@@ -1,7 +1,5 @@
 """Causes that explain the whole picture, and cautions about it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -182,7 +180,9 @@ def _swapped(actual: Floats, predicted: Floats) -> Notice | None:
 def _is_piled(ordered: Floats) -> bool:
     """At the first of these values."""
     counts = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
-    least = max(LEAST_PILE * len(ordered), 5, PILE_OVER_NEIGHBOURS * counts[1:4].max(initial=0))
+    least = max(
+        LEAST_PILE * len(ordered), 5, PILE_OVER_NEIGHBOURS * int(counts[1:4].max(initial=0))
+    )
     return bool(len(counts) > MANY_VALUES and counts[0] >= least)
 
 

@@ -1,7 +1,5 @@
 """Isolated rows far from the local trend, and their likely causes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field

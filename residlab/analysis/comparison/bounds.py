@@ -1,7 +1,5 @@
 """Whether a model's intervals and quantiles got better or worse."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Sets each of a table's models against its counterpart in a baseline."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

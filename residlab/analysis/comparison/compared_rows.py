@@ -1,18 +1,15 @@
 """The rows on which two models are compared, and each row's loss."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.backtest.scales import rescaled, series_scales
 from residlab.analysis.comparison.results import Predictor
 from residlab.analysis.fit.sample import LEAST_AMOUNT
-from residlab.analysis.lazy import lazy
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.slices.slice import Slice
 from residlab.analysis.stats.arrays import TINY, glance, in_units, typical_size
@@ -24,7 +21,6 @@ from residlab.table import Floats, Ints, Mask, Predictions, Roles
 # Misses that differ by less than this share of the target's size differ by arithmetic alone.
 ARITHMETIC = 1e-13
 NEARLY_ALL = 0.8  # of the best blend of two predictions
-Values = TypeVar("Values", Floats, Mask)
 
 
 @dataclass(frozen=True)
@@ -78,19 +74,19 @@ class ComparedRows:
         return other._knowing(neighbours=self.neighbours[::-1])
 
     def _knowing(self, **known: object) -> ComparedRows:
-        """Fills lazy attributes in advance."""
+        """Fills cached attributes in advance."""
         vars(self).update(known)
         return self
 
-    @lazy
+    @cached_property
     def scores(self) -> tuple[Scores, Scores]:
         return self._old_scores, self._old_scores if self.new is self.old else Scores.of(self.new)
 
-    @lazy
+    @cached_property
     def _old_scores(self) -> Scores:
         return Scores.of(self.old)
 
-    @lazy
+    @cached_property
     def units(self) -> Predictions:
         old, new = self.old, self.new
         if self.paired:
@@ -108,7 +104,7 @@ class ComparedRows:
             objective=new.objective,
         )
 
-    @lazy
+    @cached_property
     def predictor(self) -> Predictor:
         """Whose prediction places a unit: the mean of the two, unless one is far steadier.
 
@@ -133,17 +129,17 @@ class ComparedRows:
             return old / 2 + new / 2
         return old if self.predictor == "baseline" else new
 
-    def of_sides(self, values: Values) -> tuple[Values, Values]:
+    def of_sides[Values: (Floats, Mask)](self, values: Values) -> tuple[Values, Values]:
         """A value for each unit, as one for each row of each side."""
         split = len(self.old)
         return (values, values) if self.paired else (values[:split], values[split:])
 
-    @lazy
+    @cached_property
     def scales(self) -> Floats | None:
         """For each unit of a back-test, its series' scale, which is the same for both models."""
         return series_scales(self.units) if self.new.roles.is_backtest else None
 
-    @lazy
+    @cached_property
     def on_own_scales(self) -> ComparedRows:
         if self.scales is None:
             return self
@@ -152,26 +148,26 @@ class ComparedRows:
         new = old if self.new is self.old else rescaled(self.new, after)
         return ComparedRows(old, new, self.paired)._knowing(neighbours=self.neighbours, scales=None)
 
-    @lazy
+    @cached_property
     def neighbours(self) -> tuple[Neighbours, Neighbours]:
         new = Neighbours(self.new)
         return new if self.paired else Neighbours(self.old), new
 
-    @lazy
+    @cached_property
     def unit(self) -> float:
         return max(typical_size(scores.residual) for scores in self.scores)
 
-    @lazy
+    @cached_property
     def resolution(self) -> float:
         """The smallest change of a miss that is real."""
         return ARITHMETIC * typical_size(self.new.actual)
 
-    @lazy
+    @cached_property
     def losses(self) -> tuple[Floats, Floats]:
         """By the objective, with residuals in multiples of `unit`."""
         return self._old_losses, self._losses(self.scores[1])
 
-    @lazy
+    @cached_property
     def _old_losses(self) -> Floats:
         return self._losses(self._old_scores)
 
@@ -180,7 +176,7 @@ class ComparedRows:
         predicted = in_units(scores.predicted, self.unit) if scores.objective.power else residual
         return loss(scores.objective, residual, predicted, self._least_prediction)
 
-    @lazy
+    @cached_property
     def divergence(self) -> Floats:
         """For paired rows, each one's change in loss if the old prediction were the actual."""
         old, new = (in_units(rows.predicted, self.unit) for rows in (self.old, self.new))
@@ -189,7 +185,7 @@ class ComparedRows:
             return loss(self.new.objective, np.maximum(old, 0) - new, new, self._least_prediction)
         return gap * gap if self.new.objective.quantile is None else np.abs(gap)
 
-    @lazy
+    @cached_property
     def _least_prediction(self) -> float:
         return LEAST_AMOUNT / 100 * typical_size(self.new.actual) / self.unit
 

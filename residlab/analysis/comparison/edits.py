@@ -1,7 +1,5 @@
 """A change that touches only some rows, and where such rows lie."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.comparison.compared_rows import ComparedRows, spans

@@ -1,7 +1,5 @@
 """A few rows gone far wrong, which are too few for a test of means."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.comparison.compared_rows import ComparedRows

@@ -4,8 +4,6 @@ Two equally good models can fall on either side of a threshold, so the lists are
 subtracted: each finding's own effect is measured again in the other model's rows.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, get_args

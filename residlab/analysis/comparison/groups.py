@@ -1,7 +1,5 @@
 """The groups and ranges that lost and gained: the slice search, on each row's change in loss."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -150,7 +148,7 @@ class GroupSearch:
         if group is None or not (chosen or self._is_felt(own, group)):
             return None
         before, after = self.sides.means(*self.changes.scores, others)
-        self._named[own] = LOST if verdict == "worse" else max(self._named.max(), LOST) + 1
+        self._named[own] = LOST if verdict == "worse" else int(self._named.max(initial=LOST)) + 1
         return replace(
             group, stands_out=(after - before) / (change.new - change.old) < LIKE_THE_REST
         )

@@ -1,7 +1,5 @@
 """One model against another: gathers the evidence and gives the verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args

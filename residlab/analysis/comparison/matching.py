@@ -1,14 +1,12 @@
 """Which row of the baseline is which row of the candidate."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.comparison.results import Basis
-from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import correlation, glance
 from residlab.analysis.stats.rounding import Grid
 from residlab.keys import Keys, Links, stack, stack_shared
@@ -73,7 +71,7 @@ class Matcher:
         yield self._by_values()
         yield self._by_columns()
 
-    @lazy
+    @cached_property
     def _ids(self) -> list[Column]:
         old, new = self.old.ids, self.new.ids
         return [] if old is None or new is None else [stack(old, new)]

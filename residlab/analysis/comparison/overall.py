@@ -1,7 +1,5 @@
 """Each metric's change on all the rows, and the verdict of those that decide."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

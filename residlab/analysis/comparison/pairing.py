@@ -1,7 +1,5 @@
 """Whether two tables hold the same test set, and what became of the baseline's rows."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 
@@ -122,13 +120,15 @@ def _unpaired(
     lost = _unpredicted(new, new_model)
     near = EXACT * typical_size(baseline.residual)
     exact = [np.abs(scores.residual) <= near for scores in sides.scores]
-    hits = sides.difference(*(each.astype(float) for each in exact))
+    hits = sides.difference(exact[0].astype(float), exact[1].astype(float))
     is_copied = beyond_chance(hits.new - hits.old, hits.error, hits.freedom) == "worse"
     # A model of whole numbers may well hit more of them, but none hits an unrounded value.
     is_copied &= hits.old < hits.new / 10
     unit = typical_size(baseline.actual)
-    spreads = (np.abs(in_units(s.actual - np.median(glance(s.actual)), unit)) for s in sides.scores)
-    spread = sides.difference(*spreads)
+    old, new = (
+        np.abs(in_units(s.actual - np.median(glance(s.actual)), unit)) for s in sides.scores
+    )
+    spread = sides.difference(old, new)
     is_narrower = beyond_chance(spread.new - spread.old, spread.error, spread.freedom) == "better"
     pairing = Pairing(
         by=None,

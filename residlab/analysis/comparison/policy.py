@@ -1,7 +1,5 @@
 """What counts as beyond chance, and as large enough to matter."""
 
-from __future__ import annotations
-
 import math
 
 from residlab.analysis.comparison.results import Verdict

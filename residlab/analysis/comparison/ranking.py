@@ -1,7 +1,5 @@
 """Ranks the models of one table on the rows that they share."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """How a candidate differs from its baseline, as frozen facts. A change is new minus old."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal
 

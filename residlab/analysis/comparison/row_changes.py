@@ -1,9 +1,8 @@
 """Each row's change in loss, on a scale that neither a heavy tail nor a fan can dominate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from residlab.analysis.comparison.compared_rows import ComparedRows, Difference
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.fit.screening import Screened
 from residlab.analysis.fit.spread import fit_spread_curve
-from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import FURTHEST, glance, in_units, mean, quantile, rms
 from residlab.table import Floats, Mask
 
@@ -37,7 +35,7 @@ class RowChanges:
         usable = tuple(c.name for c in sides.units.features if c.name not in barred)
         self.sample = Sample(sides.units, screened=Screened(usable))
 
-    @lazy
+    @cached_property
     def _usual(self) -> Floats:
         """The loss that is usual at each unit's prediction."""
         old, new = self.sides.losses
@@ -53,7 +51,7 @@ class RowChanges:
         at_units = usual if is_whole else curve.at(self.sides.units) ** 2
         return np.maximum(at_units, np.median(glance(usual)) / 100)
 
-    @lazy
+    @cached_property
     def scores(self) -> tuple[Floats, Floats]:
         """Each side's losses against the usual; when paired, zero and the change."""
         sides = self.sides
@@ -69,7 +67,7 @@ class RowChanges:
             cap = min(cap, FAR_BEYOND_MOST * _cap(moved, MOST))
         return np.zeros(len(change)), change.clip(-cap, cap)
 
-    @lazy
+    @cached_property
     def values(self) -> Floats:
         """For each unit, with the change in loss as their mean in any slice."""
         old, new = self.scores
@@ -81,7 +79,7 @@ class RowChanges:
     def difference(self, inside: Mask | None = None) -> Difference:
         return self.sides.difference(*self.scores, inside, lambda: self._divergence)
 
-    @lazy
+    @cached_property
     def _divergence(self) -> Floats:
         return (self.sides.divergence / self._usual).clip(max=np.abs(self.values).max())
 
@@ -114,13 +112,13 @@ class RowChanges:
             and rms(loser, inside) < UNUSUAL_ERROR * rms(loser, others)
         )
 
-    @lazy
+    @cached_property
     def distance(self) -> Floats:
         """Between each row's two predictions, in multiples of the usual miss."""
         distance = np.abs(self._centre_and_gap[1])
         return distance.clip(max=_cap(distance[distance > 0]))
 
-    @lazy
+    @cached_property
     def _centre_and_gap(self) -> tuple[Floats, Floats]:
         """The mean of the two residuals and their difference, in multiples of the usual miss."""
         sides, objective = self.sides, self.sides.new.objective

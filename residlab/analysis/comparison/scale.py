@@ -1,7 +1,5 @@
 """Refuses two test sets whose errors are not in the same units."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.stats.arrays import glance, is_sorted

@@ -1,17 +1,17 @@
 """Fit the sample, and hold every row against what was found."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from residlab.analysis.fit.noise import WINSOR, NoiseMeter
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.fit.spread_search import Unevenness, uneven_columns
 from residlab.analysis.fit.stepwise import Fit, Stepwise
-from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Region
 from residlab.analysis.slices.search import SliceSearch
 from residlab.analysis.slices.slice import Role, Slice
@@ -54,23 +54,23 @@ class Account:
             trend += term.effect.predict(rows) * self.sample.carrier(term.relative, rows)
         return trend
 
-    @lazy
+    @cached_property
     def weights(self) -> Floats:
         """How much each searched row counts in an observed mean. Outliers do not."""
         return self.sample.weights * ~self.outlying[self.sample.positions]
 
-    @lazy
+    @cached_property
     def dependence(self) -> Dependence:
         """Of the noise, once the effects are out."""
         return self.sample.neighbours.measure(self.noise.z.clip(-WINSOR, WINSOR))
 
-    @lazy
+    @cached_property
     def _distances(self) -> tuple[Floats, Floats | None]:
         """Every row's distance from the trend in local SDs, and the SDs if a grid needs them."""
         sample, noise = self.sample, self.noise
         if sample.rows is self.whole:
             return noise.z, noise.sd
-        z = np.empty(len(self.whole), dtype=np.float32)
+        z: NDArray[Any] = np.empty(len(self.whole), dtype=np.float32)  # to halve the memory
         sds = np.empty_like(z) if self.meter.has_gaps(noise.sd) else None
 
         def fill(part: slice) -> None:
@@ -88,7 +88,7 @@ class Account:
     def z(self) -> Floats:
         return self._distances[0]
 
-    @lazy
+    @cached_property
     def _outliers(self) -> tuple[Mask, Fences]:
         outlying, fences = self.meter.outliers(self.whole, *self._distances)
         # Where the spread or the weight is tiny, a row can stand out and yet cost less than most.

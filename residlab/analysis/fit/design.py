@@ -3,8 +3,6 @@
 Such residuals are orthogonal to every predictor, to within the file's rounding.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Ways in which misses are not continuous, which would leave gaps in any tail."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

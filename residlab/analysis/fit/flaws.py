@@ -1,7 +1,5 @@
 """Which effects on the mean are worth reporting: one for each cause, and a lean that all share."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,14 +1,12 @@
 """What a correction would buy, judged on rows that it never saw."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.flaws import Flaw
-from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.effects import Smooth
 from residlab.analysis.stats.arrays import FURTHEST, in_units, mean, spread_positions
 from residlab.analysis.stats.dependence import Link
@@ -52,11 +50,11 @@ class Gains:
             residual, amount = residual - lift, amount + lift
         return loss(self.objective, residual, amount, least / 100)
 
-    @lazy
+    @cached_property
     def _before(self) -> Floats:
         return self._loss(self.sample.residual, self.sample.amount)
 
-    @lazy
+    @cached_property
     def _share_of_sound_rows(self) -> float:
         if self.with_outliers:
             return 1.0
@@ -65,7 +63,7 @@ class Gains:
         sound = self.loss_of(slice(None))
         return sound / (sound + float(losses @ sample.importance_of(far))) if sound else 0.0
 
-    @lazy
+    @cached_property
     def links(self) -> list[Link]:
         """The dependence that a correction could exploit, by learning a row's neighbours."""
         return [e for e in self.account.dependence.links if e.neighbour_correlation >= EXPLOITABLE]
@@ -78,7 +76,7 @@ class Gains:
         )
         return 0.0 if self.sequence is not None else max(slight, default=0.0) / 2
 
-    @lazy
+    @cached_property
     def sequence(self) -> Floats | Ints | None:
         """Where rows move together, their places in that order: near ones must share a fold."""
         links, rows = self.links, self.sample.rows
@@ -100,7 +98,7 @@ class Gains:
         cuts = np.unique(ordered[np.arange(1, count) * len(ordered) // count])
         return np.searchsorted(cuts[cuts > ordered[0]], self.sequence, "right")
 
-    @lazy
+    @cached_property
     def folds(self) -> Ints:
         if self.sequence is None:
             return np.random.default_rng(0).permutation(len(self.weights)) % FOLDS
@@ -136,7 +134,7 @@ class Gains:
     def target(self, cells: Ints) -> Floats:
         return pseudo_residuals(self.objective, self.sample.residual, self.weights, cells)
 
-    @lazy
+    @cached_property
     def precision(self) -> Floats | float:
         """As the objective weighs rows."""
         return self.sample.carrier(True) ** -self.objective.power if self.objective.power else 1.0

@@ -1,7 +1,5 @@
 """How much of the error a correction from the table's own columns removes, out of sample."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -129,7 +127,7 @@ def _codes(axis: Bins, count: int) -> Ints:
     if isinstance(axis, RangeBins):
         # Halfway between even shares and the bins as they are, which keep the tails apart.
         places = (axis.ranks + np.arange(axis.size - 1) / axis.size) / 2
-        return np.append((places * (count - 1)).astype(np.uint8), count - 1)[axis.codes]
+        return np.append((places * (count - 1)).astype(np.intp), count - 1)[axis.codes]
     by_size = np.argsort(np.argsort(-axis.counts, kind="stable"))
     return np.minimum(by_size, count - 1)[axis.codes]
 

@@ -1,12 +1,10 @@
 """What follows from knowing the design of a fit to these very rows."""
 
-from __future__ import annotations
-
 import math
+from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import TINY, typical_size
 from residlab.analysis.stats.distributions import log_tail, t_tail
 from residlab.analysis.stats.tails import LEAST_DISTANCE
@@ -38,11 +36,11 @@ class InSample:
             self.root * rows.residual / self.unit if fit.pearson is None else fit.pearson
         )
 
-    @lazy
+    @cached_property
     def variance(self) -> float:
         return self.fit.dispersion or self.observed_variance
 
-    @lazy
+    @cached_property
     def observed_variance(self) -> float:
         return float(self.residual @ self.residual) / max(self.freedom, 1)
 
@@ -57,16 +55,16 @@ class InSample:
     def residual_standard_error(self) -> float | None:
         return math.sqrt(self.variance) * self.unit if self.fit.pearson is None else None
 
-    @lazy
+    @cached_property
     def _room(self) -> Floats:
         """NaN for a row that the fit goes through, whatever its value."""
         return np.where(self.leverage < FULL_LEVERAGE, 1 - self.leverage, np.nan)
 
-    @lazy
+    @cached_property
     def standardised(self) -> Floats:
         return self.residual / np.sqrt(max(self.variance, TINY) * self._room)
 
-    @lazy
+    @cached_property
     def studentized(self) -> Floats:
         """With the row itself left out of the variance. A GLM's are standardised only."""
         if self.fit.pearson is not None:
@@ -74,11 +72,11 @@ class InSample:
         left = np.maximum(self.freedom - self.standardised**2, 1e-12)
         return self.standardised * np.sqrt(max(self.freedom - 1, 0) / left)
 
-    @lazy
+    @cached_property
     def cooks_distance(self) -> Floats:
         return self.standardised**2 * self.leverage / self._room / self.parameters
 
-    @lazy
+    @cached_property
     def left_out(self) -> Floats:
         """Each row's prediction by a fit to the others."""
         return self.rows.actual - self.rows.residual / np.nan_to_num(self._room, nan=1)

@@ -1,16 +1,14 @@
 """What a trend leaves over: its local spread, its outliers, and a winsorised copy to fit on."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.fit.discreteness import Discreteness
 from residlab.analysis.fit.sample import Sample
 from residlab.analysis.fit.spread import Spread, SpreadCurve, fit_spread, fit_spread_curve
-from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.bins import Bins, RangeBins
 from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats import tails
@@ -174,7 +172,7 @@ class NoiseMeter:
         sd = noise.along_prediction.at(rows) * self._wildness(rows, noise.along_prediction)
         return np.maximum(math.prod((f.at(rows) for f in noise.factors), start=sd), self.least_sd)
 
-    @lazy
+    @cached_property
     def _top(self) -> float:
         share = max(TOP_SHARE, TOP_ROWS / len(self.residual))
         return float(quantile(self.sample.rows.predicted, 1 - share))

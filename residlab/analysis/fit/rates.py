@@ -1,7 +1,5 @@
 """Where something happens more or less often than is claimed: the slice search, on 0 and 1."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

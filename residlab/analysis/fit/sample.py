@@ -1,13 +1,11 @@
 """The rows that are searched, and what is known of them before any fit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from residlab.analysis.fit.screening import Screened, screen
-from residlab.analysis.lazy import lazy
 from residlab.analysis.parallel import for_each
 from residlab.analysis.slices.bins import (
     Bins,
@@ -87,32 +85,32 @@ class Sample:
     def importance_of(self, rows: Predictions) -> Floats:
         return np.ones(len(rows)) if rows.weights is None else rows.weights / self._mean_weight
 
-    @lazy
+    @cached_property
     def _mean_weight(self) -> float:
         assert self.rows.weights is not None
         largest = self.rows.weights.max()
         return mean(self.rows.weights / largest, self.stands_for) * largest
 
-    @lazy
+    @cached_property
     def has_many_series(self) -> bool:
         series = self.whole.roles.series
         return series is not None and bool(np.ptp(series.values))
 
-    @lazy
+    @cached_property
     def is_amount(self) -> bool:
         """Whether the target is never negative, so that actual over predicted means something."""
         return bool(self.whole.actual.min() >= 0 < self.rows.actual.max())
 
-    @lazy
+    @cached_property
     def is_sparse(self) -> bool:
         return self.is_amount and bool(np.mean(self.rows.actual == 0) > SPARSE)
 
-    @lazy
+    @cached_property
     def has_ratios(self) -> bool:
         """Whether an effect may be a share of the prediction."""
         return self.is_amount and bool(quantile(glance(self.amount), 1 - MOSTLY) > 0)
 
-    @lazy
+    @cached_property
     def least_amount(self) -> float:
         return LEAST_AMOUNT * typical_size(self.amount)
 
@@ -123,21 +121,21 @@ class Sample:
         amount = self.amount if rows is None else in_units(rows.predicted, self.unit)
         return np.maximum(amount, self.least_amount)
 
-    @lazy
+    @cached_property
     def follower(self) -> RangeBins | None:
         """The column that the prediction follows. To search both would be to search one twice."""
         name = None if self.has_many_series else self.screened.follower
         twins = (axis for axis in self.columns if axis.subject == (name, ""))
         return next((axis for axis in twins if isinstance(axis, RangeBins)), None)
 
-    @lazy
+    @cached_property
     def axes(self) -> list[Bins]:
         """Across series of different sizes, the prediction would only stand for the series."""
         twin = self.follower and self.follower.subject
         varies = self.prediction.size > 2 and not self.has_many_series
         return [self.prediction] * varies + [a for a in self.columns if a.subject != twin]
 
-    @lazy
+    @cached_property
     def row_order(self) -> RangeBins | None:
         """Where nothing else tells time, the order of the file may."""
         roles = self.rows.roles

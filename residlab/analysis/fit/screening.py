@@ -1,7 +1,5 @@
 """Columns that cannot explain the error, because they repeat it or say nothing."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal

@@ -1,7 +1,5 @@
 """Whether an effect is large: against the noise or, for an amount, against the prediction."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """The noise's SD as a function of one axis. The whole spread is a product of these."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Where the noise is wider: the slice search, on the size of each miss."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Build up an account of the mean residual, one effect at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

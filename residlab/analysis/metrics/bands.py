@@ -1,7 +1,5 @@
 """How prediction intervals and quantiles fared."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

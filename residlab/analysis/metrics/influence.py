@@ -1,7 +1,5 @@
 """Each row's influence on each metric, from which intervals and comparisons get their errors."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

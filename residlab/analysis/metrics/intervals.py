@@ -5,8 +5,6 @@ low mean and a low SD. So each interval is Student's, stretched on the tail's si
 cubic transformation, with fewer degrees of freedom the heavier the tail.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

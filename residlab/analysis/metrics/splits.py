@@ -1,7 +1,5 @@
 """Scores by split and by fold, and what a gap between them means."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
@@ -47,7 +45,7 @@ def score_splits(table: Table, model: Model, metrics: Metrics) -> Splits | None:
         if mae.value[1] > OVERFITTED * mae.value[0] and mae.low[1] > mae.high[0]:
             overfitting = mae.value[1] / mae.value[0] if mae.value[0] else math.inf
     by_split = score_table(parts, scores, dependence_of(scores, Neighbours(rows)))
-    judged = tuple(np.unique(parts.codes[held_out]))
+    judged = tuple(np.unique(parts.codes[held_out]).tolist())
     for name in ("mae", "rmse", "bias", "ratio") if len(judged) == 1 else ():
         if (estimate := getattr(by_split, name)) and name in metrics.intervals:
             # These are the verdict's own rows, which must not have two intervals on one page.

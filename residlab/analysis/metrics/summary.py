@@ -1,7 +1,5 @@
 """A model's metrics over all rows, with their 95% intervals."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

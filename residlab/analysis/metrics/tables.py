@@ -1,7 +1,5 @@
 """Scores for each group, or each of a few ranges, of one column."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,7 +41,7 @@ class Partition:
                 return cls(along, codes, keys, keys)
         seen = glance(values[~np.isnan(values)], 100_000)
         cuts = np.unique(quantile(seen, np.arange(1, RANGES) / RANGES))
-        codes = np.searchsorted(np.append(cuts, np.inf), values)
+        codes = np.searchsorted(np.append(cuts.astype(float), np.inf), values)
         codes = pd.factorize(codes, sort=True)[0]
         ends = pd.Series(values, copy=False).groupby(codes).agg(["min", "max"])
         return cls(along, codes, ends["min"].to_numpy(float), ends["max"].to_numpy(float))

@@ -1,13 +1,11 @@
 """The formula of each metric, for the report and for `residlab.metrics` alike."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import BLOCK, blocks, glance, unit_for
 from residlab.analysis.stats.losses import deviance, pinball
 from residlab.errors import InputError
@@ -48,7 +46,7 @@ class Scores:
     def of(cls, rows: Predictions) -> Scores:
         return cls(rows.actual, rows.predicted, rows.weights, rows.objective)
 
-    @lazy
+    @cached_property
     def effective_rows(self) -> float:
         """Kish's count of the equally weighted rows that would tell as much."""
         weights = self.weights
@@ -78,15 +76,15 @@ class Scores:
         low, high = self.target_range
         return (self.actual[part] - (low / 2 + high / 2)) * (1 / self._target_unit)
 
-    @lazy
+    @cached_property
     def _mean_from_midrange(self) -> float:
         return self.mean(self._from_midrange)
 
-    @lazy
+    @cached_property
     def target_range(self) -> tuple[float, float]:
         return float(self.actual.min()), float(self.actual.max())
 
-    @lazy
+    @cached_property
     def _target_unit(self) -> float:
         low, high = self.target_range
         return unit_for(high / 2 - low / 2)
@@ -96,19 +94,19 @@ class Scores:
         low, high = self.target_range
         return high - low <= ROUNDING_STEPS * math.ulp(high)
 
-    @lazy
+    @cached_property
     def mean_size(self) -> float:
         return self.mean(lambda part: np.abs(self.miss(part)))
 
-    @lazy
+    @cached_property
     def mean_square(self) -> float:
         return self.mean(lambda part: np.square(self.miss(part)))
 
-    @lazy
+    @cached_property
     def target_mean_size(self) -> float:
         return self.mean(lambda part: np.abs(self.deviation(part)))
 
-    @lazy
+    @cached_property
     def target_mean_square(self) -> float:
         return self.mean(lambda part: np.square(self.deviation(part)))
 
@@ -124,7 +122,7 @@ class Scores:
     def rmse(self) -> float:
         return math.sqrt(self.mean_square) * self.unit
 
-    @lazy
+    @cached_property
     def bias(self) -> float:
         return self.mean(self.miss) * self.unit
 
@@ -165,7 +163,7 @@ class Scores:
             return math.nan
         return self.mae / self._target_unit / self.target_mean_size
 
-    @lazy
+    @cached_property
     def mape(self) -> float:
         if self.target_range[0] <= 0:
             return math.nan
@@ -175,11 +173,11 @@ class Scores:
     def actual_size(self, part: Rows) -> Floats:
         return np.abs(self.actual[part]) * (1 / self._actual_unit)
 
-    @lazy
+    @cached_property
     def _actual_unit(self) -> float:
         return unit_for(max(map(abs, self.target_range)))
 
-    @lazy
+    @cached_property
     def mean_actual_size(self) -> float:
         return self.mean(self.actual_size)
 
@@ -198,7 +196,7 @@ class Scores:
     def square_log_miss(self, part: Rows) -> Floats:
         return np.square(np.log1p(self.actual[part]) - np.log1p(self.predicted[part]))
 
-    @lazy
+    @cached_property
     def rmsle(self) -> float:
         if min(self.target_range[0], self.predicted.min()) < 0:
             return math.nan
@@ -207,7 +205,7 @@ class Scores:
     def unit_deviance(self, part: Rows) -> Floats:
         return deviance(self.actual[part], self.predicted[part], self.objective.power)
 
-    @lazy
+    @cached_property
     def deviance(self) -> float:
         with np.errstate(over="ignore"):
             value = self.mean(self.unit_deviance) if self.objective.power else math.nan
@@ -216,11 +214,11 @@ class Scores:
     def pinball_miss(self, part: Rows) -> Floats:
         return pinball(self.miss(part), self.objective.quantile or math.nan)
 
-    @lazy
+    @cached_property
     def pinball(self) -> float:
         return self.mean(self.pinball_miss) * self.unit if self.objective.quantile else math.nan
 
-    @lazy
+    @cached_property
     def medae(self) -> float:
         """Halfway between the two middle misses where the weight splits evenly between them."""
         low, high = self.middle_misses(len(self.actual) * np.finfo(float).eps)
@@ -236,14 +234,14 @@ class Scores:
         low, high = sizes[np.searchsorted(passed, wanted).clip(max=len(sizes) - 1)].tolist()
         return low, high
 
-    @lazy
+    @cached_property
     def _total_weight(self) -> float:
         return len(self.actual) if self.weights is None else float(self.weights.sum())
 
     def _window(self, wide: bool) -> tuple[float, Floats, Floats]:
         return self._sorted_between(0, math.inf) if wide else self._near_the_median
 
-    @lazy
+    @cached_property
     def _near_the_median(self) -> tuple[float, Floats, Floats]:
         """Spares sorting all of a large table."""
         if len(self.actual) <= BLOCK or self.weights is not None:

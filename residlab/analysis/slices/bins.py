@@ -1,16 +1,14 @@
 """Each direction of the search, cut into bins once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from residlab.analysis.lazy import lazy
 from residlab.analysis.slices.slice import CYCLES, Along, Condition, Role
 from residlab.analysis.stats.arrays import sum_by
 from residlab.analysis.stats.splines import Shape, shapes_for
@@ -48,12 +46,12 @@ class Bins:
         is_main_view = role in ("number", "category", "date", "time", "horizon") and self.size > 2
         return self.along.column, "" if is_main_view else role
 
-    @lazy
+    @cached_property
     def memo(self) -> dict[Any, Any]:
         """Room for others' work that depends on these bins alone."""
         return {}
 
-    @lazy
+    @cached_property
     def counts(self) -> Floats:
         return self.total(None)
 
@@ -121,13 +119,13 @@ class RangeBins(Bins):
         codes = _bin_of(values, starts)
         return cls(along, values, codes, len(starts) + 1, starts)
 
-    @lazy
+    @cached_property
     def ranks(self) -> Floats:
         """Each bin's place among the rows, from 0 to 1."""
         counts = self.counts[:-1]
         return (np.cumsum(counts) - counts / 2) / counts.sum()
 
-    @lazy
+    @cached_property
     def _scale(self) -> tuple[float, float]:
         at = np.minimum(np.searchsorted(self.ranks, [0.1, 0.5, 0.9]), self.size - 2)
         low, middle, high = self.starts[at]
@@ -145,16 +143,16 @@ class RangeBins(Bins):
     def places(self, rows: Predictions | None = None) -> Floats:
         return self._places if rows is None else self.place(self.read(rows))
 
-    @lazy
+    @cached_property
     def _places(self) -> Floats:
         return self.place(self.values)
 
-    @lazy
+    @cached_property
     def centres(self) -> Floats:
         """The mean place in each bin."""
         return self.total(self._places)[:-1] / self.counts[:-1]
 
-    @lazy
+    @cached_property
     def coarse(self) -> Ints:
         """Each row's place among few enough bins to read; missing values come last."""
         wanted = int(np.clip(np.sqrt(len(self.codes)) / 1.5, *READABLE_BINS))
@@ -166,7 +164,7 @@ class RangeBins(Bins):
         """As a place."""
         return np.interp(share, self.ranks, self.centres)
 
-    @lazy
+    @cached_property
     def shapes(self) -> list[tuple[Shape, Floats]]:
         """The line and the bends that these rows can bear, each with its basis at the centres."""
         origin = None if self.along.is_time else float(self.place(0.0))

@@ -1,7 +1,5 @@
 """The forms that a difference in a score's mean can take, each able to fit itself."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 import numpy as np

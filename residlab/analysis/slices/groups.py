@@ -1,7 +1,5 @@
 """The best effects by group: a few levels off, or all of them varying."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The best region where two axes meet."""
 
-from __future__ import annotations
-
 import math
 from itertools import combinations
 

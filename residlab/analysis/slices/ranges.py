@@ -1,7 +1,5 @@
 """The best step and the best range along a number or a date, and the exact place of an edge."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

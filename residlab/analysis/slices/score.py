@@ -1,7 +1,5 @@
 """A number for each row, and the one scale on which rival effects on its mean are judged."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """Propose effects along every axis, and test the best on the rows themselves."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

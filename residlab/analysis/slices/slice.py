@@ -1,7 +1,5 @@
 """A set of rows that can be named: a group, a range, or where two of those meet."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """The best line and the best bend along a number or a date."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

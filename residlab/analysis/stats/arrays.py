@@ -1,7 +1,5 @@
 """Weighted summaries, and ways to work on arrays too long or too large to take whole."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence

@@ -4,8 +4,6 @@ LightGBM does this better, but takes longer to import than a small report takes 
 needs a system library on macOS. These few trees come close on tables of ordinary size.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

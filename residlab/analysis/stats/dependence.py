@@ -5,17 +5,15 @@ variance of a sum is inflated by Moulton's factor, and along the sequence by tha
 process. Each plausible clustering is tried, and the one that inflates most is believed.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from residlab.analysis.lazy import lazy
 from residlab.analysis.stats.arrays import (
     TINY,
     is_sorted,
@@ -69,11 +67,11 @@ class Clustering:
         memory = np.clip(after @ before / (before[1:] @ before[1:] + TINY), -1, 1)
         return float(np.sum((after - memory * before) ** 2) + (1 - memory**2) * means[0] ** 2)
 
-    @lazy
+    @cached_property
     def sizes(self) -> Floats:
         return np.ones(1) if self.codes is None else np.maximum(sum_by(self.codes, None), 1)
 
-    @lazy
+    @cached_property
     def size(self) -> float:
         """Of the cluster that a random row is in."""
         return float(self.sizes @ self.sizes / self.sizes.sum())

@@ -1,7 +1,5 @@
 """Tail probabilities and quantiles. Logarithms keep tiny probabilities apart."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -48,7 +46,7 @@ def order_quantile(place: Any, rows: float, share: Any) -> Any:
 def binomial_log_tail(rate: float, claimed: float, rows: float, freedom: float) -> float:
     """Two-sided, by the likelihood ratio."""
     divergence = special.rel_entr(rate, claimed) + special.rel_entr(1 - rate, 1 - claimed)
-    return log_tail(2 * rows * divergence, 1, freedom)
+    return log_tail(2 * rows * float(divergence), 1, freedom)
 
 
 def poisson_tail(count: Any, expected: Any) -> Any:

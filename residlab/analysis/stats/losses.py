@@ -1,7 +1,5 @@
 """What each objective makes of a residual."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether two files hold the same numbers, when one may have kept fewer digits."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.stats.arrays import glance

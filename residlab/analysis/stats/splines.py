@@ -1,7 +1,5 @@
 """The smooth shapes that a trend or a spread may take."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which of the largest standardised residuals do not belong to the tail of the rest."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Rows as a bounded number of dots, and the range worth drawing them in."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

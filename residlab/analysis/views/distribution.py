@@ -1,7 +1,5 @@
 """The residuals' histogram and normal quantiles."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the rows themselves show of a finding: binned values, groups, and a line through them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Literal
 

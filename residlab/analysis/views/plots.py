@@ -1,7 +1,5 @@
 """The data behind a model's plots and its table of worst rows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 

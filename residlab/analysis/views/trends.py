@@ -1,7 +1,5 @@
 """The residuals' middle and spread along the prediction, as the rows have them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The rows with the largest misses."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

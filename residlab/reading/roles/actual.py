@@ -1,7 +1,5 @@
 """Which column holds the actual values for a prediction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from residlab.reading.roles.candidates import Candidates

@@ -1,7 +1,5 @@
 """Which columns are the time, and a back-test's series, cutoff and horizon."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations, islice

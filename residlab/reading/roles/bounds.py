@@ -1,7 +1,5 @@
 """Intervals and quantiles: which columns they are, and whose."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """Columns that come from a model: they are neither models nor causes of error."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """The columns that could be actual or predicted values, and how to ask when in doubt."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 
 from residlab.errors import InputError

@@ -1,7 +1,5 @@
 """Gives each column of a sheet its role, in order, and makes the table."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

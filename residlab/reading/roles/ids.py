@@ -1,7 +1,5 @@
 """Which column names the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 
 from residlab.keys import as_labels

@@ -1,7 +1,5 @@
 """Actual values from another table, joined on the columns that name the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -212,7 +210,7 @@ def _refuse_repeats(codes: Ints, columns: list[Column], where: str) -> None:
         first, second = np.flatnonzero(codes == codes[repeated.argmax()])[:2]
         raise InputError(
             f"The key {listed(column.name for column in columns)} is repeated in the {where}: "
-            f"rows {first + 1:,} and {second + 1:,} both have {_key_text(columns, first)}. "
+            f"rows {first + 1:,} and {second + 1:,} both have {_key_text(columns, int(first))}. "
             "Remove the duplicates, or name a unique column with --id."
         )
 

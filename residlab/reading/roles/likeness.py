@@ -1,7 +1,5 @@
 """What the values say, where names leave doubt. Judged on a sample of the rows."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """The actual and predicted columns as models of float64, or the reason why they cannot be."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import chain
 

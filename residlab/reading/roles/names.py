@@ -1,7 +1,5 @@
 """What a column's name alone says about it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Each prediction with its actual column. In doubt it stops; it does not guess."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Counting the periods between a back-test's cutoffs and its times."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

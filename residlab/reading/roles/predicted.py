@@ -1,7 +1,5 @@
 """Which columns hold predictions."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Reports get posted, so a private label is shown as a reference to its first row."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The columns that mark training and held-out rows, and folds of a cross-validation."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 

@@ -1,7 +1,5 @@
 """Models stacked in one column, set side by side with a row for each case."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import replace
 

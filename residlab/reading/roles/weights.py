@@ -1,7 +1,5 @@
 """The column of sample weights."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Actual and predicted values given as arrays, paired by position."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -107,7 +105,7 @@ def _array(value: Any, role: str) -> np.ndarray[Any, Any]:
         value = np.ma.filled(value.astype(np.float64), np.nan)
     try:
         array = np.asarray(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.empty(())
     if array.ndim == 0 or sum(size > 1 for size in array.shape[1:]) > 1 or array.dtype.names:
         raise InputError(

@@ -1,7 +1,5 @@
 """From a path to bytes that can be read more than once, unpacked if need be."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import importlib

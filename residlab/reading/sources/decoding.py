@@ -1,12 +1,12 @@
 """From bytes in any encoding to UTF-8."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re
 import shutil
 from contextlib import ExitStack
+
+lazy from charset_normalizer import from_bytes
 
 from residlab.errors import InputError
 from residlab.reading.messages import quoted
@@ -50,8 +50,6 @@ def _detect(stream: Stream) -> str:
     sample = head if b"\0" in head else next(filter(_is_not_utf8, blocks(stream)), None)
     if sample is None:
         return "utf-8"
-    from charset_normalizer import from_bytes
-
     best = from_bytes(sample, 1, len(sample), cp_isolation=_ENCODINGS.split()).best()
     return best.encoding if best else "utf-8"
 

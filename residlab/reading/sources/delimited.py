@@ -1,7 +1,5 @@
 """A text table, parsed by pandas. Only a file that shows signs of trouble is read line by line."""
 
-from __future__ import annotations
-
 import io
 import re
 import warnings
@@ -73,7 +71,7 @@ class _Parser:
         sampled: list[Sequence[str]] = [*zip(*rows, strict=True)] or [()] * len(layout.names)
         joined = ["\n".join(cell for cell in cells if cell not in _MISSING) for cells in sampled]
         shapes = [set(shape_of(cells).split("\n")) for cells in joined]
-        marks = set().union(*map(_proved_marks, shapes, joined))
+        marks = set().union(*map(_proved_marks, shapes, joined, strict=True))
         self.style = Style(separator, marks.pop() if len(marks) == 1 else "")
         # Where nothing settles the mark, 1.234 may be a thousand; the whole column must decide.
         mark = self.style.decimal or ("." if separator == "," else _NO_MARK)
@@ -87,8 +85,7 @@ class _Parser:
         self.text: dict[int, Any] = {}
         self.decimals = {}
         for i, cells in enumerate(joined):
-            tiny = re.search(r"0[.,]0{6}0*[1-9]", cells)  # older pandas would drop its last digits
-            if tiny or not all(map(plain.fullmatch, shapes[i])) or _LEADING_ZERO.search(cells):
+            if not all(map(plain.fullmatch, shapes[i])) or _LEADING_ZERO.search(cells):
                 width = padded(max(len(cell.encode()) for cell in ("", *sampled[i])) + 3)
                 self.text[i] = f"S{width}" if width <= _WIDEST_BYTES else str
             elif whole := re.search(r"\.(0+)$", cells, re.MULTILINE):
@@ -99,7 +96,7 @@ class _Parser:
         numeric = {i: self.missing for i in range(len(self.layout.names)) if i not in self.text}
         try:
             frame = self._frame(dtype=self.text, na_values=numeric)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+        except pd.errors.ParserError, pd.errors.EmptyDataError:
             return []
         with ThreadPoolExecutor(2) as pool:
             return list(pool.map(self._cells, *zip(*frame.items(), strict=True)))

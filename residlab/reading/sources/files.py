@@ -1,7 +1,5 @@
 """A path, a folder, an open file or standard input, told apart by content."""
 
-from __future__ import annotations
-
 import lzma
 import os
 import re

@@ -1,7 +1,5 @@
 """Fitted models, known by what they offer, so that their libraries need not be imported."""
 
-from __future__ import annotations
-
 import ast
 import re
 from dataclasses import replace

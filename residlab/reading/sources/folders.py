@@ -1,7 +1,5 @@
 """The parts of one table in a folder, as Spark, Dask, polars and pandas write them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack

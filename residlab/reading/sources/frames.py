@@ -1,7 +1,5 @@
 """Tables that are already in memory: pandas, polars, pyarrow, and dicts of columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -116,7 +114,7 @@ def cells_of(values: Any) -> Cells:
         return series.to_numpy(np.float64, na_value=np.nan)
     try:
         codes, labels = series.factorize()
-    except (TypeError, NotImplementedError):  # lists and arrays cannot be hashed
+    except TypeError, NotImplementedError:  # lists and arrays cannot be hashed
         codes, labels = pd.Series(map(_printed, series), dtype=object).factorize()
     categorical = isinstance(dtype, pd.CategoricalDtype)
     return Text(codes.astype(np.int32), list(map(str, labels.tolist())), categorical)

@@ -1,7 +1,5 @@
 """Which of a text table's first rows is its header, and the names that it gives."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

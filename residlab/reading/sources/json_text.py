@@ -1,7 +1,5 @@
 """JSON Lines, a list of records, or an object of columns."""
 
-from __future__ import annotations
-
 import codecs
 import json
 from typing import Any
@@ -60,7 +58,7 @@ def _holds_json(line: bytes) -> bool:
 def _records(lines: list[bytes], lines_before: int) -> list[Any]:
     try:
         return json.loads(b"[%s]" % b",".join(x for x in lines if _holds_json(x)))
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         numbered = enumerate(lines, lines_before)
         return [_loaded(line.rstrip(), at) for at, line in numbered if _holds_json(line)]
 

@@ -1,7 +1,5 @@
 """The separator and the header row of a text table, from a look at its head."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """The slow, careful reading of lines that are not all plain data rows."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

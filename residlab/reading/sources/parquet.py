@@ -1,7 +1,5 @@
 """Parquet."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +24,7 @@ def read_parquet(parts: Sequence[Path | Stream]) -> tuple[Sheet, list[int]]:
         tables = [parquet.ParquetFile(part).read() for part in parts]
         whole = arrow.concat_tables(tables, promote_options="permissive")
         return read_frame(whole), [len(table) for table in tables]
-    except (arrow.ArrowException, OSError):
+    except arrow.ArrowException, OSError:
         raise InputError(
             "The Parquet data is damaged, or its parts do not fit together. Write it again."
         ) from None

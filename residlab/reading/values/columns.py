@@ -1,7 +1,5 @@
 """What kind of column some cells are: numbers, dates or categories."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

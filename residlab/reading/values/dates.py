@@ -1,7 +1,5 @@
 """Dates from a column, with the order of day and month settled by the whole column."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache

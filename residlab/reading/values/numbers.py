@@ -1,7 +1,5 @@
 """Numbers from a column of text, with the decimal mark settled by the whole column."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any

@@ -4,8 +4,6 @@ A million prices or timestamps have a handful of shapes. Each shape is understoo
 and the digits of all its cells are then read at once, in numpy.
 """
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How one shape of cell spells a number: its marks, sign, exponent and unit."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from dataclasses import dataclass

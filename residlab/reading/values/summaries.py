@@ -1,7 +1,5 @@
 """Rows that are not data: totals, averages, units and footers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 
@@ -120,7 +118,9 @@ class _Search:
         """Labelled rows that sum the rows since the one before."""
         head = np.nan_to_num(self.targets[0][start : min(end, _LONGEST_FIRST_GROUP)])
         summing = np.abs(np.cumsum(head)[:-1] - head[1:]) < _ROUNDING * np.abs(head[1:])
-        if any(self.says(start + 1 + i, "rows.total") for i in np.flatnonzero(summing)[:20]):
+        if any(
+            self.says(start + 1 + i, "rows.total") for i in np.flatnonzero(summing)[:20].tolist()
+        ):
             for row in range(start, end):
                 if self.says(row, "rows.total") and self.equals(
                     row, slice(start, row), lambda v: [], _ROUNDING

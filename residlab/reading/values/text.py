@@ -1,7 +1,5 @@
 """Columns of text, held without one Python string for each row."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

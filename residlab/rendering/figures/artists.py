@@ -1,7 +1,5 @@
 """Draws a plot on ordinary matplotlib axes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal

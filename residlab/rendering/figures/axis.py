@@ -1,11 +1,11 @@
 """Axes with round ticks and short labels, at any scale."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+lazy from matplotlib import dates, rc_context
+lazy from matplotlib.ticker import MaxNLocator
 
 from residlab.rendering.escaping import distinct, short
 from residlab.rendering.figures.plot import Axis
@@ -54,10 +54,6 @@ def _tick_labels(ticks: Sequence[float], step: float, sign: bool) -> list[str]:
 
 def _round_values(low: float, high: float, whole: bool) -> tuple[list[float], float]:
     """The ticks, and the step between them."""
-    # Imported here so that text alone never waits for matplotlib.
-    from matplotlib import rc_context
-    from matplotlib.ticker import MaxNLocator
-
     unit = 10.0 ** magnitude(high - low)
     locator = MaxNLocator(_MOST_STEPS, steps=[1, 2, 5, 10], integer=whole and unit <= 1)
     with rc_context({"axes.autolimit_mode": "data"}):  # the user's style must not change a page
@@ -100,8 +96,6 @@ def share_axis(low: float, high: float, title: str, *, grid: bool = False) -> Ax
 
 def date_axis(low: float, high: float, title: str = "") -> Axis:
     """An axis of seconds since 1970, with ticks on round dates."""
-    dates: Any = import_module("matplotlib.dates")  # on first use, as above; it has no types
-
     low, high = _padded(low, high) if high - low > _MOST_STEPS else (low - DAY, high + DAY)
     ends = (_EPOCH + timedelta(seconds=min(max(end, _DATES[0]), _DATES[1])) for end in (low, high))
     locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=7, interval_multiples=True)

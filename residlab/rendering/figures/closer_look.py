@@ -1,7 +1,5 @@
 """The smaller plots of every report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Each finding's own plot, by the kind of evidence that it holds."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.checks.base import Finding, Located

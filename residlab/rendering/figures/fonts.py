@@ -1,7 +1,5 @@
 """Finds an installed font for text that matplotlib's own would draw as boxes."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """A back-test's plots."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.backtest.forecast import Autocorrelation, Course, Forecast

@@ -1,7 +1,5 @@
 """Residuals against leverage, with contours of Cook's distance."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from residlab.analysis.checks.influence import Influence

@@ -1,7 +1,5 @@
 """What a plot holds, in the data's own units. Colours are names from the palette."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any, Literal

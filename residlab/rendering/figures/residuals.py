@@ -1,7 +1,5 @@
 """The residual plot, with or without the findings drawn on it."""
 
-from __future__ import annotations
-
 import io
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,6 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+lazy from matplotlib import pyplot, style
+lazy from matplotlib.figure import Figure
 
 from residlab.analysis.checks.base import Finding, Located
 from residlab.analysis.checks.curve import Curve
@@ -40,6 +40,7 @@ from residlab.rendering.numbers import counted, level_percent, sentence, signed
 from residlab.rendering.phrases import verdict
 from residlab.rendering.phrases.places import where
 from residlab.table import Floats
+lazy from residlab.rendering.figures.artists import draw_on_axes, widened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,13 +105,8 @@ def residual_plot(
 
 def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
     """Draw the annotated residual plot on `ax`, or on a new pyplot figure."""
-    # Imported here so that a page never waits for matplotlib's artists.
-    from residlab.rendering.figures.artists import draw_on_axes, widened
-
     if ax is None:
         # Only a figure that pyplot knows of shows in a notebook or in plt.show().
-        from matplotlib import pyplot
-
         ax = pyplot.figure(figsize=(8, 4.5), layout="constrained").add_subplot()
     title = predicted_title(model)
     x, y = frame_for(model.views.residuals.rows, title=title, scaled=model.views.scaled)
@@ -124,9 +120,6 @@ def plot_residuals(model: ModelResult, ax: Axes | None = None) -> Axes:
 
 def residual_image(model: ModelResult) -> bytes:
     """The annotated residual plot as a PNG, whatever the user's style."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
     image = io.BytesIO()
     with style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # nobody asked for this picture

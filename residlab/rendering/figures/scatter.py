@@ -1,7 +1,5 @@
 """The layers that every scatter plot shares: its rows, its outliers and its zero line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """A plot's marks as SVG paths. The page sets all text as HTML, so it keeps its size on a phone."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

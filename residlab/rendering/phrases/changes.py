@@ -1,7 +1,5 @@
 """The cells of a comparison's tables."""
 
-from __future__ import annotations
-
 from residlab.analysis.comparison.results import GroupChange, MetricChange
 from residlab.analysis.metrics.summary import SHARES
 from residlab.rendering.numbers import fixed, magnitude, number, percent, rough, signed

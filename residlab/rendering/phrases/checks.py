@@ -1,7 +1,5 @@
 """What was checked, and what was not."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.base import Outcome
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import agree, count, sentence

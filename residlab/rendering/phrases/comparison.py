@@ -1,7 +1,5 @@
 """How a model differs from its baseline, or from another model of its file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

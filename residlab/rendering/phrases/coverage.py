@@ -1,7 +1,5 @@
 """What the report says of coverage."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.coverage import Coverage
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import counted, level_percent, percent, rough, sentence, times

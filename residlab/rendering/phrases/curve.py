@@ -1,7 +1,5 @@
 """What the report says of a curve."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.curve import Curve
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import sentence

@@ -1,7 +1,5 @@
 """What the report says of drift."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.drift import Drift
 from residlab.analysis.model import ModelResult
 from residlab.analysis.views.evidence import Group, Groups

@@ -1,7 +1,5 @@
 """What the report says of a fan."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.fan import Fan
 from residlab.analysis.model import ModelResult
 from residlab.rendering.escaping import short

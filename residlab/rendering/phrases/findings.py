@@ -1,7 +1,5 @@
 """Any finding's words, from the module that is named after its pattern."""
 
-from __future__ import annotations
-
 import re
 from importlib import import_module
 from typing import Any, Protocol, cast

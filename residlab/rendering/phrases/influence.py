@@ -1,7 +1,5 @@
 """What the report says of a fit to its own rows, and of the rows that steer it."""
 
-from __future__ import annotations
-
 from residlab.analysis.checks.influence import Influence
 from residlab.analysis.model import ModelResult
 from residlab.rendering.numbers import agree, counted, number, rough, sentence

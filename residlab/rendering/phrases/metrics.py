@@ -1,7 +1,5 @@
 """Each metric's name, its value, what that value means, and how to read it in general."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from residlab.analysis.assessment import TIE

@@ -1,7 +1,5 @@
 """A sentence or two, in plain text, for each thing that reading decided or left out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from residlab.rendering.escaping import short

@@ -1,7 +1,5 @@
 """What the report says of each notice."""
 
-from __future__ import annotations
-
 import math
 
 from residlab.analysis.checks.notices import Notice

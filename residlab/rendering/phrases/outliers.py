@@ -1,7 +1,5 @@
 """What the report says of outliers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from residlab.analysis.checks.outliers import Outliers, Suspect

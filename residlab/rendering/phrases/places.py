@@ -1,7 +1,5 @@
 """Where a finding lies, and which way the model is off there."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Code for a column's values, and for the groups of rows that a finding names."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Code that corrects the predictions, by group or along a line."""
 
-from __future__ import annotations
-
 from residlab.analysis.model import ModelResult
 from residlab.analysis.slices.slice import Along, Slice
 from residlab.rendering.escaping import literal

@@ -1,7 +1,5 @@
 """pandas code that turns a user's column into the dates that reading got from it."""
 
-from __future__ import annotations
-
 import re
 
 from residlab.rendering.escaping import literal

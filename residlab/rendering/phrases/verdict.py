@@ -1,7 +1,5 @@
 """The verdict: how far off a model is, in what way, and whether more work would pay."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """How the intervals and quantiles fared."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from residlab.analysis.model import ModelResult

@@ -1,7 +1,5 @@
 """A model against its baseline."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from residlab.analysis.comparison.results import Comparison, ModelChange

@@ -1,7 +1,5 @@
 """A back-test: by horizon, by series, and against the naive forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 

@@ -1,7 +1,5 @@
 """A fit to its own rows: what its errors leave out, and the rows that steer it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 

@@ -1,7 +1,5 @@
 """One model: its verdict, its findings, its metrics and what was checked."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 

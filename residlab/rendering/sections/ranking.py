@@ -1,7 +1,5 @@
 """Several models side by side, best first."""
 
-from __future__ import annotations
-
 from residlab.analysis.diagnosis import Diagnosis
 from residlab.analysis.model import ModelResult
 from residlab.rendering.blocks import Cell, Grid, Group, Mark, box, small

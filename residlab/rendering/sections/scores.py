@@ -1,7 +1,5 @@
 """Scores by split, by fold, and by the columns that the user chose."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
