@@ -102,8 +102,9 @@ def _destination(name: str, inputs: frozenset[Identity]) -> Destination:
     if not name or name.endswith(("/", os.sep)) or path.is_dir():
         example = os.path.join(name, "report.html")
         raise InputError(f"'{name}' is a folder. Give a file's name, such as {example}.")
-    if identity is None and path.exists():
-        return Destination(name)
+    with suppress(FileNotFoundError, NotADirectoryError):  # others, such as too long a name, count
+        if not stat.S_ISREG(path.stat().st_mode):
+            return Destination(name)
     if identity is not None and _TABLE_SUFFIXES.intersection(map(str.lower, path.suffixes[-2:])):
         raise InputError(f"Writing to {name} would overwrite a data file. Choose another path.")
     file = Path(os.path.realpath(path))

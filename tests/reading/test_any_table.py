@@ -26,7 +26,10 @@ def random_table(rng):
         lambda: np.zeros(rows),
         lambda: rng.choice([True, False], rows),
         lambda: rng.choice(["train", "test"], rows),
-        lambda: np.datetime64("2024-01-01") + rng.permutation(rows) // rng.integers(1, 4),
+        lambda: (
+            np.datetime64("2024-01-01")
+            + (rng.permutation(rows) // rng.integers(1, 4)).astype("m8[D]")
+        ),
     ]
     names = ["y", "predicted", *rng.choice(NAMES.split(), rng.integers(8))][
         rng.choice([0, 0, 1, 2]) :

@@ -178,7 +178,9 @@ def _stacked(ours: Column, theirs: Column) -> Column:
         both = Text.of_packed(np.concatenate([ours.labels.packed, theirs.labels.packed]))
         halves = zip((ours, theirs), np.split(both.codes, [len(ours.labels)]), strict=True)
         ours, theirs = (
-            replace(column, values=np.append(codes, -1)[column.values], labels=both.labels)
+            replace(
+                column, values=np.append(codes, np.int32(-1))[column.values], labels=both.labels
+            )
             for column, codes in halves
         )
     return (

@@ -6,6 +6,7 @@ import pandas as pd
 from residlab.table import DAY, Column, Floats, Ints
 
 _EPOCH = np.datetime64("1970-01-01")
+_A_DAY = np.timedelta64(1, "D")
 
 
 class Calendar:
@@ -19,7 +20,7 @@ class Calendar:
         if daily:
             self._unit, self._shift = "day", moments[0] % DAY
             into_month = {*(days - days.astype("M8[M]")).astype(int)}
-            ends = (days.astype("M8[M]") != (days + 1).astype("M8[M]")).all()
+            ends = (days.astype("M8[M]") != (days + _A_DAY).astype("M8[M]")).all()
             if len(days) > 1 and (ends or len(into_month) == 1):
                 self._unit = "month"
                 self._shift += DAY * (-1 if ends else min(into_month))
@@ -51,9 +52,9 @@ class Calendar:
         if self._unit == "plain":
             return np.round(values / self._scale).astype(np.int64)
         codes, moments = pd.factorize(values)
-        days = _days(moments) - int(self._shift // DAY)
+        days = _days(moments) - int(self._shift // DAY) * _A_DAY
         if self._unit == "business day":
-            return np.busday_count(_EPOCH, days + 1)[codes] - 1
+            return np.busday_count(_EPOCH, days + _A_DAY)[codes] - 1
         return (days.astype("M8[M]") if self._unit == "month" else days).astype(np.int64)[codes]
 
 
