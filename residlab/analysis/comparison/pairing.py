@@ -125,10 +125,8 @@ def _unpaired(
     # A model of whole numbers may well hit more of them, but none hits an unrounded value.
     is_copied &= hits.old < hits.new / 10
     unit = typical_size(baseline.actual)
-    before, after = (
-        np.abs(in_units(s.actual - np.median(glance(s.actual)), unit)) for s in sides.scores
-    )
-    spread = sides.difference(before, after)
+    spreads = [np.abs(in_units(s.actual - np.median(glance(s.actual)), unit)) for s in sides.scores]
+    spread = sides.difference(spreads[0], spreads[1])
     is_narrower = beyond_chance(spread.new - spread.old, spread.error, spread.freedom) == "better"
     pairing = Pairing(
         by=None,
