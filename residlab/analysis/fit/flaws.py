@@ -120,7 +120,10 @@ def _same_rows(term: Term, other: Term) -> bool:
 
 def _follows_the_prediction(account: Account, term: Term) -> bool:
     """Whether a line says no more than a factor does."""
-    return term.form == "line" and abs(correlation(term.fit, account.sample.amount)) > SAME_LINE
+    sample = account.sample
+    if term.form != "line" or sample.has_many_series:  # whose scaled predictions mean little
+        return False
+    return abs(correlation(term.fit, sample.amount)) > SAME_LINE
 
 
 def _matters(account: Account, term: Term, reach: float) -> bool:
@@ -176,11 +179,10 @@ def _level(account: Account, flaws: list[Flaw]) -> Flaw | None:
     leans = side * np.divide(trend, shape, out=np.zeros(len(trend)), where=shape != 0)
     lean = side * float(quantile(leans, 1 - NEARLY_ALL, weights * np.abs(shape) + TINY))
     is_most = level**2 * mean(shape**2, weights) > MOST_OF_IT * mean(trend**2, weights)
-    if is_most and (relative or all(flaw.is_curve for flaw in flaws)):
-        lean = level
-    # Beside smooth effects, which average zero, a factor that most rows show is a cause of its own.
-    is_usual = side * quantile(leans, 0.5, weights) / (level or math.inf) > MOST_OF_IT
-    if relative and is_usual and all(isinstance(flaw.effect, Smooth) for flaw in flaws):
+    usual = side * quantile(leans, 0.5, weights) / (level or math.inf)
+    # Bends average zero, so beside them a factor that most rows show is a cause of its own.
+    only_bends, is_shared = all(flaw.is_curve for flaw in flaws), relative and usual > MOST_OF_IT
+    if (is_most or is_shared) if only_bends else (is_most and is_shared):
         lean = level
     fit = lean * shape
     if not level or lean / level < LEAST_OF_IT or not _shows_unaided(account, fit, "level"):

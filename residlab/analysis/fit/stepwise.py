@@ -27,7 +27,7 @@ LEAST_SHOWN_RAW = 0.5
 LEAST_RANGE_FOR_SHARES = 1.5
 FEWEST_IN_A_FAR_GROUP = 3
 FAIR_EXPOSURE = 0.5  # of the mean weight
-AS_WELL, ROWS_A_LEVEL = 0.85, 20  # for a group to explain what the prediction does
+AS_WELL, ROWS_A_LEVEL = 0.75, 20  # for a group to explain what the prediction does
 
 
 @dataclass(frozen=True, eq=False)
