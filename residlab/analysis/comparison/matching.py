@@ -147,8 +147,10 @@ class Matcher:
             and keys.unmatched > 0.8 * keys.shuffled().unmatched
         ):
             return None
-        keys, names = self._break_ties(keys, np.concatenate([old, new + len(self.old)]))
-        links = _in_order(keys) or _beyond_chance(keys)
+        finer, names = self._break_ties(keys, np.concatenate([old, new + len(self.old)]))
+        links = _in_order(finer) or _beyond_chance(finer)
+        if links is None:  # among many rounded values, a changed column can pass for a key
+            links, names = _in_order(keys), ()
         if links is None:
             return None
         links = _with_near_misses(links, *actual, self.grid)

@@ -69,3 +69,14 @@ def test_a_constant_can_be_compared_with_a_weighted_model(rng):
     constant = model.assign(predicted=rate.mean())
     assert change_of(constant, model, objective="poisson")["verdict"] == "worse"
     assert change_of(model, constant, objective="poisson")["verdict"] == "better"
+
+
+def test_hard_rows_cannot_be_dropped_from_a_long_file_of_whole_numbers(rng):
+    mean = rng.uniform(50, 200, 20_000)
+    actual = np.round(mean + 4 * rng.normal(size=len(mean)))
+    old, new = (
+        pd.DataFrame({"actual": actual, "predicted": np.round(mean + rng.normal(size=len(mean)))})
+        for _ in range(2)
+    )
+    miss = (new.actual - new.predicted).abs()
+    assert change_of(new[miss < miss.quantile(0.95)], old)["reasons"][0] == "dropped"
