@@ -6,6 +6,12 @@ import pytest
 
 from benchmarks.families import autoregression
 from residlab import diagnose
+from residlab.analysis.slices.bins import RangeBins
+from residlab.analysis.slices.effects import Region
+from residlab.analysis.slices.ranges import sharpened
+from residlab.analysis.slices.score import Score
+from residlab.analysis.slices.slice import Along
+from residlab.table import Column
 
 
 def model_of(frame, **options):
@@ -115,3 +121,12 @@ def test_a_large_step_in_few_rows_is_a_drift_for_the_median_too(rng):
     for _ in range(5):
         frame = daily(rng, rng.normal(size=60) + 6 * (np.arange(60) >= 44))
         assert ("drift", "date") in kinds(model_of(frame, objective="median"))
+
+
+def test_a_range_never_swallows_every_known_value(rng):
+    score = rng.integers(0, 10, 2000).astype(float)
+    score[rng.random(2000) < 0.3] = np.nan
+    residual = 3 * ~np.isnan(score) + rng.normal(size=2000)
+    axis = RangeBins.of(Along.of("number", Column("score", "number", score)), score)
+    region = sharpened(Region((axis,), (axis.condition(1, 10),)), Score(residual, np.ones(2000)))
+    assert 0 < region.holds().sum() < np.count_nonzero(~np.isnan(score))

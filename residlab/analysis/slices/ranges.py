@@ -111,7 +111,10 @@ def sharpened(region: Region, score: Score) -> Region:
             within = np.ones(len(worth), bool)
             if len(conditions) == 2:
                 within = conditions[1 - i].holds(region.axes[1 - i].values)
-            conditions[i] = _with_best_edges(conditions[i], axis, worth, within)
+            sharp = _with_best_edges(conditions[i], axis, worth, within)
+            # Against the missing values alone, a range of all the others is no range.
+            if not (sharp.holds(axis.values) | np.isnan(axis.values)).all():
+                conditions[i] = sharp
     return replace(region, conditions=tuple(conditions))
 
 
