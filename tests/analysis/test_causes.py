@@ -130,3 +130,11 @@ def test_a_range_never_swallows_every_known_value(rng):
     axis = RangeBins.of(Along.of("number", Column("score", "number", score)), score)
     region = sharpened(Region((axis,), (axis.condition(1, 10),)), Score(residual, np.ones(2000)))
     assert 0 < region.holds().sum() < np.count_nonzero(~np.isnan(score))
+
+
+def test_a_column_with_a_gap_does_not_stand_in_for_the_prediction(rng):
+    x = rng.integers(0, 100, 6000).astype(float)
+    frame = pd.DataFrame({"x": x, "predicted": 2 * x})
+    frame["actual"] = frame.predicted + 3 * ((x > 30) & (x < 60)) + rng.normal(size=6000)
+    frame.loc[frame.index[(x == 45) & (frame.index % 4 > 0)][0], "x"] = np.nan
+    assert model_of(frame)["findings"][0]["shape"] == "region"

@@ -51,7 +51,7 @@ def screen(rows: Predictions, sorted_by_outcome: bool) -> Screened:
             reasons[column.name] = "constant"
         elif column.kind == "category" and _is_unique(whole):
             reasons[column.name] = "unique"
-        elif column.kind != "category" and _follows(column.values, few.predicted, by_prediction):
+        elif _is_complete(whole) and _follows(column.values, few.predicted, by_prediction):
             follower = follower or column.name
         elif sorted_afterwards and _is_counter(column):
             reasons[column.name] = "from_actual"
@@ -83,6 +83,11 @@ def _outcomes(rows: Predictions) -> list[tuple[Reason, Floats]]:
 def _is_constant(column: Column) -> bool:
     first = column.values[0]
     return bool((column.values == first).all() if first == first else np.isnan(column.values).all())
+
+
+def _is_complete(column: Column) -> bool:
+    """A number or a date in every row, as one must be to stand in for the prediction."""
+    return column.kind != "category" and not np.isnan(column.values).any()
 
 
 def _is_unique(column: Column) -> bool:
