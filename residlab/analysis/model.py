@@ -1,37 +1,35 @@
 """Everything that analysis has to say about one model."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from residlab.analysis.assessment import Assessment, assess
 from residlab.analysis.backtest.actuals import SharedActuals
-from residlab.analysis.backtest.forecast import Forecast, score_forecast
+from residlab.analysis.backtest.forecast import Forecast
 from residlab.analysis.checks import impediment, run_checks
 from residlab.analysis.checks.base import Finding, Outcome
 from residlab.analysis.checks.influence import Influence
 from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.checks.notices import Notice, find_notices
+from residlab.analysis.fit.account import Account
 from residlab.analysis.fit.design import rebuild_design
 from residlab.analysis.fit.headroom import Headroom
 from residlab.analysis.fit.least_squares import InSample
 from residlab.analysis.fit.noise import WINSOR
 from residlab.analysis.fit.screening import Screened
-from residlab.analysis.metrics.bands import BandScore, QuantileScore, score_bands, score_quantiles
-from residlab.analysis.metrics.splits import Folds, Splits, score_folds, score_splits
-from residlab.analysis.metrics.summary import Metrics, measure
-from residlab.analysis.metrics.tables import Partition, ScoreTable, dependence_of, score_table
+from residlab.analysis.metrics.bands import BandScore, QuantileScore
+from residlab.analysis.metrics.splits import Folds, Splits
+from residlab.analysis.metrics.summary import Metrics
+from residlab.analysis.metrics.tables import ScoreTable
 from residlab.analysis.metrics.values import Scores
-from residlab.analysis.stats.dependence import Neighbours
+from residlab.analysis.parallel import helper
+from residlab.analysis.scoring import Scoring, score_model
+from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.views.plots import Views, make_views
-from residlab.analysis.views.worst import concentration, largest_misses
+from residlab.analysis.views.worst import concentration
 from residlab.errors import InputError
 from residlab.options import Objective
-from residlab.table import Floats, Mask, Model, Predictions, Roles, Table
-
-LARGEST_MISSES = 500
-_SEASONAL_NAIVE = re.compile(r"s(easonal)?[\W_]*naive", re.IGNORECASE)
-_NAIVE = re.compile(r"naive|persistence", re.IGNORECASE)
+from residlab.table import Mask, Model, Predictions, Roles, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,18 +84,18 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
     in_sample = None if impeded == "no_error" else _in_sample(rows, model, judged)
     actuals = (shared or SharedActuals()).of(model, judged, rows)
     inspection = Inspection(rows, in_sample, actuals.shortest if actuals else None)
-    findings, checks = run_checks(inspection, impeded)
-    account = None if impeded else inspection.account
-    is_sampled = account is None or account.sample.rows is not rows
-    neighbours = account.sample.neighbours if account and not is_sampled else Neighbours(rows)
-    largest = largest_misses(rows, LARGEST_MISSES)
-
-    forecast = None
-    if actuals:
-        benchmark = _benchmark(table, model, judged)
-        forecast = score_forecast(actuals, rows, scores, inspection.scaled, benchmark)
-    metrics = measure(scores, neighbours, largest, forecast.mase if forecast else None)
-    dependence = dependence_of(scores, neighbours) if table.by else []
+    # Several models are analysed side by side already.
+    with helper(0 if table.models[1:] else len(rows)) as aside:
+        scored = aside(lambda: score_model(table, model, rows, scores, inspection.scaled, actuals))
+        findings, checks = run_checks(inspection, impeded)
+        account = None if impeded else inspection.account
+        headroom = aside(lambda: inspection.headroom() if account else None)
+        scoring = scored()
+        largest, metrics = scoring.largest, scoring.metrics
+        views = make_views(inspection, account, findings, largest, scores)
+        notices = (
+            [*find_notices(inspection, _dependence(account, rows, scoring))] if account else []
+        )
     roles = rows.roles.map(lambda column: column.take(largest[:0]))
     read = len(table) if model.positions is None else int((model.positions >= 0).sum())
     usable = len(rows) if table.held_out is None else int(table.scored(model).sum())
@@ -119,27 +117,25 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
         checks=checks,
         notices=(),
         screened=account.sample.screened if account else Screened(),
-        headroom=inspection.headroom() if account else None,
+        headroom=headroom(),
         assessment=assess(metrics, findings, rows),
-        slices=tuple(
-            score_table(Partition.of(c.take(judged)), scores, dependence) for c in table.by
-        ),
-        splits=score_splits(table, model, metrics),
-        folds=score_folds(rows, scores),
-        forecast=forecast,
-        bands=score_bands(rows, neighbours),
-        quantiles=score_quantiles(rows, neighbours),
+        slices=scoring.slices,
+        splits=scoring.splits,
+        folds=scoring.folds,
+        forecast=scoring.forecast,
+        bands=scoring.bands,
+        quantiles=scoring.quantiles,
         influence=inspection.influence,
-        views=make_views(inspection, account, findings, largest, scores),
+        views=views,
     )
-    notices: list[Notice] = []
-    if account is not None:
-        noise = account.dependence
-        if is_sampled and account.whole is rows:
-            noise = neighbours.measure(lambda at: account.z[at].clip(-WINSOR, WINSOR).astype(float))
-        notices += find_notices(inspection, noise)
-    notices += _cautions(result, concentration(scores, largest))
-    return replace(result, notices=tuple(notices))
+    return replace(result, notices=(*notices, *_cautions(result, concentration(scores, largest))))
+
+
+def _dependence(account: Account, rows: Predictions, scoring: Scoring) -> Dependence:
+    """Of all the rows' noise: those of a sample are seldom neighbours."""
+    if account.sample.rows is rows or account.whole is not rows:
+        return account.dependence
+    return scoring.neighbours.measure(lambda at: account.z[at].clip(-WINSOR, WINSOR).astype(float))
 
 
 def _require_judgeable(rows: Predictions, model: Model) -> None:
@@ -165,17 +161,6 @@ def _in_sample(rows: Predictions, model: Model, judged: Mask) -> InSample | None
     if fit is None and not rows.roles.is_backtest and rows.objective == Objective():
         fit = rebuild_design(rows)
     return InSample(rows, fit) if fit else None
-
-
-def _benchmark(table: Table, model: Model, judged: Mask) -> tuple[str, Floats] | None:
-    """A seasonal naive forecast in the file, or else a plain one."""
-    rivals = [m for m in table.models if m is not model and m.actual_name == model.actual_name]
-    for pattern in (_SEASONAL_NAIVE, _NAIVE):
-        if pattern.search(model.name):
-            continue
-        if rival := next((m for m in rivals if pattern.search(m.name)), None):
-            return rival.name, rival.predicted[judged]
-    return None
 
 
 def _cautions(result: ModelResult, few: tuple[int, float] | None) -> Iterator[Notice]:

@@ -1,7 +1,9 @@
-"""Work on two models, or two columns, at once, where that pays."""
+"""Work on two models, columns or steps at once, where that pays."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Protocol
 
 # On fewer rows numpy's calls are too short to overlap; on more, the memory would double.
 ROWS_THAT_PAY = range(20_000, 2_000_001)
@@ -19,3 +21,19 @@ def for_each[Item, Result](
         yield from pool.map(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Aside(Protocol):
+    """Starts some work, and gives a function that waits for its result."""
+
+    def __call__[Result](self, work: Callable[[], Result], /) -> Callable[[], Result]: ...
+
+
+@contextmanager
+def helper(rows: int) -> Iterator[Aside]:
+    """A second thread; on few rows, the work is done when its result is asked for."""
+    if rows < ROWS_THAT_PAY.start:
+        yield lambda work: work
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield lambda work: pool.submit(work).result

@@ -6,8 +6,10 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import LazyLoader
 from typing import NoReturn
 
 from residlab.command.console import blank_line
@@ -37,7 +39,22 @@ def unwinding_on_interrupt() -> Iterator[None]:
         signal.signal(signal.SIGINT, _stop)
 
 
+class _IdleModules:
+    """scipy fetches every attribute of numpy, and so would import these, and with them pytest."""
+
+    NAMES = ("numpy.f2py", "numpy.testing")
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in self.NAMES else None
+        if spec and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+        return spec
+
+
 def _prepare() -> None:
+    sys.meta_path.insert(0, _IdleModules())
     # The matrices are small, so BLAS's threads would only cost time to start and to wait on.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage.

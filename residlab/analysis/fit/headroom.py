@@ -20,6 +20,7 @@ TRAINING_BUDGET, MOST_TEST_ROWS = 16_000, 16_000
 PATIENCE, PROGRESS = 2, 0.001  # trees without a gain of so much
 NOTEWORTHY = 0.02  # less is "nothing more to gain"
 RIDGE = 20  # rows at zero, added to each coefficient and level
+MANY_AXES = 30
 COARSE, MOST_PAIRED, MOST_NAMED = 6, 8, 4
 LEAST_NAMED = 0.25  # of what the first source holds
 
@@ -123,13 +124,14 @@ def _folds(gains: Gains) -> list[Fold]:
 def _codes(axis: Bins, count: int) -> Ints:
     """In at most this many bins. Rare levels share the last, and so do missing values."""
     if axis.size <= count:
-        return axis.codes
-    if isinstance(axis, RangeBins):
+        merged = np.arange(axis.size)
+    elif isinstance(axis, RangeBins):
         # Halfway between even shares and the bins as they are, which keep the tails apart.
         places = (axis.ranks + np.arange(axis.size - 1) / axis.size) / 2
-        return np.append((places * (count - 1)).astype(np.intp), count - 1)[axis.codes]
-    by_size = np.argsort(np.argsort(-axis.counts, kind="stable"))
-    return np.minimum(by_size, count - 1)[axis.codes]
+        merged = np.append((places * (count - 1)).astype(np.intp), count - 1)
+    else:
+        merged = np.minimum(np.argsort(np.argsort(-axis.counts, kind="stable")), count - 1)
+    return merged.astype(np.uint8).take(axis.codes)
 
 
 def _linear(axes: Sequence[Bins], values: Floats, weights: Floats, fold: Fold) -> Floats:
@@ -138,7 +140,8 @@ def _linear(axes: Sequence[Bins], values: Floats, weights: Floats, fold: Fold) -
     # Single precision halves the time on wide tables, and the ridge keeps it safe.
     design = np.ones((1 + sum(isinstance(a, RangeBins) for a in axes), len(rows)), np.float32)
     for i, axis in enumerate((axis for axis in axes if isinstance(axis, RangeBins)), 1):
-        centres = np.append(axis.centres, 0)
+        starts = axis.place(axis.starts)  # which spares a pass over each of many idle columns
+        centres = np.append(starts if len(axes) > MANY_AXES else axis.centres, 0)
         centres -= mean(centres, axis.counts)
         design[i] = (centres / math.sqrt(mean(centres**2, axis.counts) + TINY))[axis.codes[rows]]
     weight, target = weights[fold.train], values[fold.train]

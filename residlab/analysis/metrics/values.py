@@ -194,7 +194,8 @@ class Scores:
         return actual / (actual - self.bias) if is_defined else math.nan
 
     def square_log_miss(self, part: Rows) -> Floats:
-        return np.square(np.log1p(self.actual[part]) - np.log1p(self.predicted[part]))
+        lower = np.minimum(self.actual[part], self.predicted[part])
+        return np.square(np.log1p(np.abs(self.residual[part]) / (1 + lower)))
 
     @cached_property
     def rmsle(self) -> float:

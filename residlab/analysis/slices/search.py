@@ -33,6 +33,7 @@ from residlab.analysis.stats.splines import LINE
 from residlab.table import Floats
 
 AXES_SCANNED = 9  # in full; all get the quick look
+SHORTLIST = 40  # by the first score, for a quick look on its rivals too
 MOST_TESTED, MOST_ON_AN_AXIS = 16, 6  # so that one axis that fails does not crowd out the rest
 # A trend that is significant also shows in some run of bins, at about this χ² or more.
 LEAST_SIGN_OF_A_TREND = 7
@@ -114,10 +115,13 @@ class SliceSearch:
                     yield found
 
     def _promising(self, axes: Sequence[Bins], scores: Sequence[Score]) -> list[Bins]:
-        def promise(axis: Bins) -> float:
-            return math.inf if not axis.along.column else max(_promise(axis, s) for s in scores)
+        def best(axes: Sequence[Bins], count: int, scores: Sequence[Score]) -> list[Bins]:
+            def promise(axis: Bins) -> float:
+                return max(_promise(axis, s) for s in scores) if axis.along.column else math.inf
 
-        return sorted(axes, key=promise)[-AXES_SCANNED:] if axes[AXES_SCANNED:] else list(axes)
+            return sorted(axes, key=promise)[-count:] if axes[count:] else list(axes)
+
+        return best(best(axes, SHORTLIST, scores[:1]), AXES_SCANNED, scores)
 
     def _candidates(
         self, axes: list[Bins], score: Score, is_first: bool, has_rivals: bool, pairs: bool
