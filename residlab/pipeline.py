@@ -6,8 +6,6 @@ from functools import partial
 from typing import Any
 
 from residlab.analysis.backtest.actuals import SharedActuals
-from residlab.analysis.comparison.compare import compare_tables
-from residlab.analysis.comparison.ranking import rank_models
 from residlab.analysis.diagnosis import Diagnosis
 from residlab.analysis.model import ModelResult, analyse_model
 from residlab.analysis.parallel import for_each
@@ -15,6 +13,8 @@ from residlab.options import Options
 from residlab.reading import read_tables
 from residlab.table import Table
 from residlab.threads import one_blas_thread
+lazy from residlab.analysis.comparison.compare import compare_tables
+lazy from residlab.analysis.comparison.ranking import rank_models
 
 Announce = Callable[[str], None]
 
@@ -34,6 +34,8 @@ def examine(
         announce("Comparing with the baseline")
         comparison = compare_tables(table, old, results, old_results, options)
         diagnosis = replace(diagnosis, comparison=comparison)
+    if len(results) == 1:
+        return diagnosis
     announce("Comparing the models")
     return replace(diagnosis, rankings=rank_models(table, results, options.tolerance))
 

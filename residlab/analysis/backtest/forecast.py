@@ -19,7 +19,7 @@ FEWEST_COMPARED = 5
 ECHO, IDENTICAL = 0.5, 1e-3
 SEASONAL = 0.2  # a correlation
 NO_SKILL = 0.98  # of the benchmark's RMSE
-MOST_LAGS, ROWS_A_LAG, MOST_CORRELATED_ROWS = 56, 4, 50_000
+MOST_LAGS, ROWS_A_LAG, MOST_CORRELATED_ROWS = 56, 4, 20_000
 # The usual cycle, in periods, for a period of up to so many days.
 SEASONS = ((1 / 40, 48), (1 / 12, 24), (2, 7), (10, 52), (45, 12), (120, 4))
 

@@ -28,7 +28,7 @@ from residlab.analysis.stats.arrays import (
 from residlab.analysis.stats.dependence import Dependence, Neighbours
 from residlab.table import Floats, Ints, Predictions
 
-SAMPLE_ROWS = 50_000
+SAMPLE_ROWS = 30_000  # enough to show a shift of half an SD in a hundredth of the rows
 MOST_UNSAMPLED = 60_000
 SCARCE_ROWS, MOST_OF_A_STRATUM = 200, 1_000
 FEWEST_SERIES_DRAWN = 30  # with longer series than that allows, rows are drawn singly

@@ -23,7 +23,7 @@ LEAST_FREEDOM = 3
 RATIOS, MOST_STRETCH = ("r2", "rae", "wape", "ratio"), 1.8
 LARGEST_LOG = 700  # of a float
 # Past this many rows, an interval's width comes from so many, and from the largest misses.
-MOST_ROWS = 200_000
+MOST_ROWS = 100_000
 _SIGNED = ("bias", "ratio")
 
 

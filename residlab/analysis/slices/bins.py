@@ -194,7 +194,8 @@ def differs_from_last(ordered: Floats) -> Mask:
 
 def _starts(values: Floats, exact: bool) -> Floats:
     """Even shares of the rows, split further where they are sparse, so that tails keep detail."""
-    present = values[~np.isnan(values)]
+    missing = np.isnan(values)
+    present = values[~missing] if missing.any() else values
     if not exact and len(present) > ROWS_TO_PLACE_BINS:
         stride = len(present) // ROWS_TO_PLACE_BINS + 1
         present = np.concatenate([present[::stride], [present.min(), present.max()]])
