@@ -82,6 +82,7 @@ class _Parser:
         self.missing = {"", "NA", "NaN", "nan", "null", "NULL", "#N/A"}.union(
             *(_MISSING.intersection(cells) for cells in sampled)
         )
+        self.is_padded = _is_padded(stream, layout)
         self.text: dict[int, Any] = {}
         self.decimals = {}
         for i, cells in enumerate(joined):
@@ -129,7 +130,7 @@ class _Parser:
                 sep=self.layout.dialect.separator,
                 escapechar=self.layout.dialect.escape,
                 decimal=self.mark,
-                skipinitialspace=True,
+                skipinitialspace=self.is_padded,
                 header=None,
                 keep_default_na=False,
                 compression=None,
@@ -160,6 +161,18 @@ class _Parser:
         found &= codes[1:-1] == ord("0")
         found &= codes[2:] - np.uint8(ord("0")) < 10
         return bool(found.any())
+
+
+def _is_padded(stream: Stream, layout: Layout) -> bool:
+    """Whether pandas must skip spaces before cells, which halves its speed.
+
+    A stray one further down is stripped later, unless it hides a cell's opening quote.
+    """
+    separator, parts = layout.dialect.separator.encode(), blocks(stream, layout.start)
+    head = next(parts, b"")
+    if separator == b" " or separator + b" " in head or b' "' in head:
+        return True
+    return any(b'"' in block and b' "' in block for block in parts)
 
 
 def _proved_marks(shapes: set[str], cells: str) -> set[str]:

@@ -113,3 +113,10 @@ def test_any_supported_form_reads_back_the_same(
 def test_thousands_marks_that_start_late_are_not_taken_for_decimals(read):
     rows = "".join(f"{n:_};{n + 1:_}\n" for n in range(100, 1200)).replace("_", ".")
     assert read("actual;predicted\n" + rows).models[0].actual.tolist() == list(range(100, 1200))
+
+
+@pytest.mark.parametrize("late", [" 3, 4, a", '3,4, "a"', "3,4,a "])
+def test_spaces_that_first_come_far_down_the_file_change_nothing(read, late):
+    table = read("actual,predicted,shop\n" + "1,2,a\n5,5,b\n" * 40_000 + f"{late}\n")
+    assert (table.models[0].actual[-1], table.models[0].predicted[-1]) == (3, 4)
+    assert sorted(table.features[0].labels) == ["a", "b"]
