@@ -116,8 +116,8 @@ JOBS = {f"{rows:,} rows": Job(rows) for rows in (1_000, 100_000, 1_000_000, 10_0
     "1,000,000 rows, decimal commas": Job(1_000_000, dialect=(";", ",")),
     "1,000,000 rows, currency signs": Job(1_000_000, as_money),
     "1,000,000 rows, Parquet": Job(1_000_000, file="model.parquet"),
-    "lineup of 1,000,000 rows": Job(1_000_000, command="lineup"),
-    "lesson": Job(0, command="lesson"),
+    "Lineup of 1,000,000 rows": Job(1_000_000, command="lineup"),
+    "Lesson": Job(0, command="lesson"),
 }
 HUGE = {"50,000,000 rows": Job(50_000_000)}
 
