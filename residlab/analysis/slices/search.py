@@ -45,6 +45,7 @@ NUMBERS_AS_LABELS = 0.8
 SHARE_AS_PAIR = 0.85
 JUMPS_DISCOUNT = 1.5  # for steps that have longer tails than normal ones
 SCALE_PRIOR = 6  # rows: what the other series tell of one's scale
+LEAST_INNOVATION = 0.01  # of the usual, so that no series is fitted perfectly
 MOST_MIMICRY = 2.2  # times its nominal size, the χ² that a random walk gives a spline
 # In time, a step with this share of a smooth shape's merit is preferred: its date is the news.
 DATED_STEP = 0.9
@@ -232,7 +233,7 @@ class SliceSearch:
             if effect.picked:  # a short series' scale is itself a guess
                 freedom = min(freedom, effect.axis.counts[list(effect.picked)].sum() + SCALE_PRIOR)
             else:
-                statistic = min(statistic, _against_straying(windows, score, noise, candidate.df))
+                statistic = min(statistic, _against_straying(windows, effect.axis, before, noise))
         statistic = unskewed(statistic, skewness(noise) * float(leverage @ contrast))
         log_p = self._log_p(tested_as, statistic, freedom)
         if score.streaks is not None:
@@ -283,11 +284,15 @@ def _against_memory(before: Floats, after: Floats, memory: Dependence, df: int =
     return min(statistics)
 
 
-def _against_straying(windows: Windows, score: Score, after: Floats, df: int) -> float:
-    """The same for series: in its only window, one that strays looks off throughout."""
-    before = windows.innovations(score.values * np.sqrt(score.weights))
-    explained = 1 - windows.innovations(after) / max(before, TINY)
-    return score.statistic(explained * score.sum_of_squares, df) / JUMPS_DISCOUNT
+def _against_straying(windows: Windows, series: Bins, before: Floats, after: Floats) -> float:
+    """The same for series: in its only window, one that strays looks off throughout.
+
+    Each has a variance of its own here, or the few whose scale was misjudged would decide.
+    """
+    without, with_it = (series.total(windows.innovations(v) ** 2) for v in (before, after))
+    floor = LEAST_INNOVATION * with_it.mean() + TINY
+    ratios = np.log((without + floor) / (with_it + floor))
+    return max(float((series.counts - 1).clip(0) @ ratios), 0) / JUMPS_DISCOUNT
 
 
 def slices_of(found: Found) -> list[Slice]:

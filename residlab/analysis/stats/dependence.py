@@ -167,12 +167,11 @@ class Windows:
         follows = np.logical_and.reduce([key[chain[1:]] == key[chain[:-1]] for key in keys])
         return cls(series.name, chain, follows)
 
-    def innovations(self, values: Floats) -> float:
-        """The sum of squares that is left once each row is predicted from the one before."""
-        values = values[self.chain]
-        before = values[:-1] * self.follows
-        carried = max(float(values[1:] @ before), 0)
-        return float(values @ values - carried**2 / (before @ before + TINY))
+    def innovations(self, values: Floats) -> Floats:
+        """What is left of each row once it is predicted from the one before."""
+        before = np.zeros(len(values))
+        before[self.chain[1:]] = values[self.chain[:-1]] * self.follows
+        return values - before * max(float(values @ before), 0) / (before @ before + TINY)
 
 
 class Neighbours:

@@ -154,7 +154,7 @@ def test_random_walks_that_stray_in_their_one_window_are_seldom_a_drift(rng):
         start = rng.uniform(100, 200, 50).repeat(STEPS)
         return frame.assign(y=start + walks.ravel(), model=start)
 
-    assert np.mean([bool(model_of(table())["findings"]) for _ in range(40)]) < 0.25
+    assert np.mean([bool(model_of(table())["findings"]) for _ in range(40)]) <= 0.05
 
 
 def test_a_share_that_every_series_falls_short_by_is_a_factor(rng):
