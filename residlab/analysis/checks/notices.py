@@ -14,6 +14,7 @@ from residlab.analysis.slices.slice import Along
 from residlab.analysis.stats.arrays import (
     TINY,
     correlation,
+    effective_count,
     in_units,
     mean,
     quantile,
@@ -235,7 +236,7 @@ def _median(account: Account) -> Iterator[Notice]:
     sample, weights = account.sample, account.weights
     if sample.rows.objective.loss != "rmse" or not np.ptp(account.whole.predicted):
         return
-    residual, rows = sample.residual, weights.sum() ** 2 / (weights @ weights)
+    residual, rows = sample.residual, effective_count(weights)
     error = math.sqrt(account.dependence.inflation().factor / min(rows, len(weights)))
     lean = mean(residual, weights) / max(rms(residual, weights), TINY)
     middle = quantile(residual, 0.5, weights) / max(rms(residual, weights), TINY)

@@ -10,7 +10,7 @@ import numpy as np
 from residlab.analysis.checks.base import Check, Finding
 from residlab.analysis.checks.inspection import Inspection
 from residlab.analysis.metrics.values import Scores
-from residlab.analysis.stats.arrays import TINY, glance, quantile
+from residlab.analysis.stats.arrays import TINY, glance, mean, quantile
 from residlab.table import Floats, Ints, Mask, Predictions
 
 CLEAR_P = 2e-4
@@ -77,11 +77,7 @@ def find(inspection: Inspection) -> list[Outliers]:
     far, rest = rows.take(positions), np.ones(len(rows), bool)
     rest[positions] = False
     every, without = Scores.of(rows), _without(rows, rest, rows.predicted)
-    weight = (
-        1 - len(at) / len(rows)
-        if every.weights is None
-        else every.weights @ rest / every.weights.sum()
-    )
+    weight = 1 - len(at) / len(rows) if every.weights is None else mean(rest, every.weights)
     share = max(1 - weight * (without.rmse / every.rmse) ** 2, 0)
     stands_out = share > VISIBLE_SHARE or np.abs(far.residual).max() > without.worst_miss
     is_sure = p_value < CLEAR_P or (distance.max() >= PLAINLY_FAR and len(rows) >= ROWS_TO_BE_SURE)

@@ -165,7 +165,7 @@ class _Rebuilder:
                 others -= basis @ (basis.T @ others)
             gains = (left @ others) ** 2 / ((others * others).sum(axis=0) + EXACT)
             if spare <= 2 * SPARE_ROWS or gains.max() <= max(
-                left @ left * min(ROUNDING_SDS**2 / spare, 0.5), (EXACT * self.sd) ** 2
+                float(left @ left) * min(ROUNDING_SDS**2 / spare, 0.5), (EXACT * self.sd) ** 2
             ):
                 break
             name = list(candidates)[int(gains.argmax())]

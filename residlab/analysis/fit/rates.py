@@ -15,7 +15,7 @@ from residlab.analysis.slices.bins import Bins
 from residlab.analysis.slices.effects import Effect, Region
 from residlab.analysis.slices.score import Form, Score
 from residlab.analysis.slices.search import Alphas, SliceSearch
-from residlab.analysis.stats.arrays import TINY, mean, quantile
+from residlab.analysis.stats.arrays import effective_count, mean, quantile
 from residlab.analysis.stats.dependence import Dependence
 from residlab.analysis.stats.distributions import binomial_log_tail, log_tail, normal_quantile
 from residlab.table import Floats, Mask
@@ -41,7 +41,7 @@ class Events:
 
     def rate(self, weights: Floats, nearest: float) -> float:
         """Drawn half a row towards `nearest`, so that it is never 0 or 1."""
-        rows = weights.sum() ** 2 / max(weights @ weights, TINY)
+        rows = effective_count(weights)
         rate = np.clip(nearest, mean(self.surely, weights), mean(self.possibly, weights))
         return float((rate * rows + nearest / 2) / (rows + 1 / 2))
 
@@ -149,7 +149,7 @@ def _level(
     inflation = account.sample.neighbours.measure(left).inflation()
     if inflation.factor == 1:  # few events hardly show their dependence
         inflation = streaks.inherited()
-    rows = weights.sum() ** 2 / (weights @ weights) / inflation.factor
+    rows = effective_count(weights) / inflation.factor
     log_p = binomial_log_tail(rate, claimed, rows, inflation.freedom) + math.log(tests)
     size = Size("level", abs(events.scale(rate) - events.scale(claimed)))
     is_off = size.is_large and log_p < math.log(2 * ALPHA_LEVEL)

@@ -68,7 +68,7 @@ def effect_size(sample: Sample, found: Found, carrier: Floats | float) -> Size:
     weights = sample.importance * (score.weights > 0)
     cells = effect.cells()
     if found.form in SHIFTS and cells is not None:
-        shift = effect.shift * cells if isinstance(effect, Region) else found.fit
+        shift = effect.shift * cells.astype(float) if isinstance(effect, Region) else found.fit
         shift = shift - quantile(shift, 0.5)  # of the few against the many
         against_noise = math.sqrt(mean_by(cells, shift * shift * precision, weights).max())
         off, predicted = (sum_by(cells, weights * v) for v in (shift * carrier, sample.amount))

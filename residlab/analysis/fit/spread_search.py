@@ -97,7 +97,7 @@ def _search(
     inlier, squares = noise.inlier, noise.squares / sd**2
     fitted = 2 * sum(term.df + 1 for term in fit.terms)
     importance = noise.importance
-    weights = inlier * (1.0 if importance is None else importance)
+    weights = np.where(inlier, 1.0 if importance is None else importance, 0.0)
     sizes = _sizes(noise.left / sd, inlier, sample.is_sparse)
     search = SliceSearch(axes, sample.neighbours, ALPHAS)
     # Koenker's test. Sparse sizes are too skewed for it, and differ in shape along the prediction.

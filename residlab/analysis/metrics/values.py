@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from residlab.analysis.stats.arrays import BLOCK, blocks, glance, unit_for
+from residlab.analysis.stats.arrays import BLOCK, blocks, effective_count, glance, unit_for
 from residlab.analysis.stats.losses import deviance, pinball
 from residlab.errors import InputError
 from residlab.options import Objective
@@ -48,9 +48,7 @@ class Scores:
 
     @cached_property
     def effective_rows(self) -> float:
-        """Kish's count of the equally weighted rows that would tell as much."""
-        weights = self.weights
-        return len(self.actual) if weights is None else weights.sum() ** 2 / (weights @ weights)
+        return len(self.actual) if self.weights is None else effective_count(self.weights)
 
     def mean(self, term: Term) -> float:
         """The weighted mean, over all rows, of a term that is computed block by block."""

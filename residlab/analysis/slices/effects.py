@@ -121,8 +121,10 @@ class Levels:
         # Small groups are shrunk towards the middle, by as much as their means are noise.
         shifts = (means - mean(means, weight)) * held
         within = values - means[self.axis.codes]
-        noise = (weights * within) @ within / max(np.count_nonzero(weights) - held.sum(), 1)
-        signal = max((weight @ shifts**2 - noise * (held.sum() - 1)) / max(weight.sum(), TINY), 0)
+        spare = max(int(np.count_nonzero(weights) - held.sum()), 1)
+        noise = float((weights * within) @ within) / spare
+        excess = float(weight @ shifts**2 - noise * (held.sum() - 1))
+        signal = max(excess, 0) / max(float(weight.sum()), TINY)
         trust = signal * weight / np.maximum(signal * weight + noise, TINY)
         return replace(self, shifts=shifts * trust)
 

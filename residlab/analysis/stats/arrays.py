@@ -22,6 +22,11 @@ def mean(values: Floats | Mask, weights: Floats | Mask) -> float:
     return float(np.dot(values, weights.astype(float, copy=False)) / total) if total > 0 else 0.0
 
 
+def effective_count(weights: Floats) -> float:
+    """Kish's count of the equally weighted rows that would tell as much."""
+    return float(weights.sum()) ** 2 / max(float(weights @ weights), TINY)
+
+
 def rms(values: Floats, weights: Floats | Mask) -> float:
     return math.sqrt(mean(values * values, weights))
 
