@@ -31,6 +31,14 @@ class Tab:
         box = self.box(selector, index)
         self.click_at(box["x"] + box["width"] // 2, box["y"] + box["height"] // 2)
 
+    def still_picture(self, selector):
+        """Once the page is at rest: a key such as Space starts a scroll that takes a while."""
+        seen = []
+        while len(seen) < 3 or len(set(seen[-3:])) > 1:
+            assert len(seen) < 100, "the page never came to rest"
+            seen.append(self.picture(selector))
+        return seen[-1]
+
     def text(self, selector, index=0):
         return " ".join(self.run(f"{self.find(selector, index)}.innerText").split())
 

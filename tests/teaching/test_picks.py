@@ -39,10 +39,10 @@ def open_tab(request, tmp_path):
 
 def tally_reads(tab, words):
     """No script can read a CSS counter, so its picture is compared with that of the words."""
-    counted = tab.picture(".tally")
+    counted = tab.still_picture(".tally")
     rule = f"<style id=words>.tally::before {{ content: '{words}' !important }}</style>"
     tab.run(f'document.body.insertAdjacentHTML("beforeend", "{rule}")')
-    written = tab.picture(".tally")
+    written = tab.still_picture(".tally")
     tab.run("document.getElementById('words').remove()")
     return counted == written
 
