@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from residlab.analysis.assessment import Assessment, assess
 from residlab.analysis.backtest.actuals import SharedActuals
-from residlab.analysis.backtest.forecast import Forecast
 from residlab.analysis.checks import impediment, run_checks
 from residlab.analysis.checks.base import Finding, Outcome
 from residlab.analysis.checks.influence import Influence
@@ -18,13 +17,10 @@ from residlab.analysis.fit.least_squares import InSample
 from residlab.analysis.fit.noise import WINSOR
 from residlab.analysis.fit.screening import Screened
 from residlab.analysis.metrics.bands import BandScore, QuantileScore
-from residlab.analysis.metrics.splits import Folds, Splits
-from residlab.analysis.metrics.summary import Metrics
-from residlab.analysis.metrics.tables import ScoreTable
 from residlab.analysis.metrics.values import Scores
 from residlab.analysis.parallel import helper
 from residlab.analysis.scoring import Scoring, score_model
-from residlab.analysis.stats.dependence import Dependence
+from residlab.analysis.stats.dependence import Dependence, Neighbours
 from residlab.analysis.views.plots import Views, make_views
 from residlab.analysis.views.worst import concentration
 from residlab.errors import InputError
@@ -33,7 +29,7 @@ from residlab.table import Mask, Model, Predictions, Roles, Table
 
 
 @dataclass(frozen=True, eq=False)
-class ModelResult:
+class ModelResult(Scoring):
     name: str
     actual: str  # the two columns' names
     predicted: str
@@ -46,19 +42,12 @@ class ModelResult:
     rows_used: int
     rows_unusable: int
     rows_searched: int  # fewer than were used, if windows overlap
-    metrics: Metrics
     findings: tuple[Finding, ...]  # most important first
     checks: tuple[Outcome, ...]
     notices: tuple[Notice, ...]
     screened: Screened
     headroom: Headroom | None
     assessment: Assessment
-    slices: tuple[ScoreTable, ...]
-    splits: Splits | None
-    folds: Folds | None
-    forecast: Forecast | None
-    bands: tuple[BandScore, ...]
-    quantiles: tuple[QuantileScore, ...]
     influence: Influence | None  # only for a fit to these very rows
     views: Views
 
@@ -86,20 +75,22 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
     inspection = Inspection(rows, in_sample, actuals.shortest if actuals else None)
     # Several models are analysed side by side already.
     with helper(0 if table.models[1:] else len(rows)) as aside:
-        scored = aside(lambda: score_model(table, model, rows, scores, inspection.scaled, actuals))
+        scored = aside(
+            lambda: score_model(table, model, judged, rows, scores, inspection.scaled, actuals)
+        )
         findings, checks = run_checks(inspection, impeded)
         account = None if impeded else inspection.account
         headroom = aside(lambda: inspection.headroom() if account else None)
-        scoring = scored()
-        largest, metrics = scoring.largest, scoring.metrics
+        scoring, neighbours, largest = scored()
         views = make_views(inspection, account, findings, largest, scores)
         notices = (
-            [*find_notices(inspection, _dependence(account, rows, scoring))] if account else []
+            [*find_notices(inspection, _dependence(account, rows, neighbours))] if account else []
         )
     roles = rows.roles.map(lambda column: column.take(largest[:0]))
     read = len(table) if model.positions is None else int((model.positions >= 0).sum())
     usable = len(rows) if table.held_out is None else int(table.scored(model).sum())
     result = ModelResult(
+        **vars(scoring),
         name=model.name,
         actual=model.actual_name,
         predicted=model.predicted_name,
@@ -112,30 +103,23 @@ def analyse_model(table: Table, model: Model, shared: SharedActuals | None = Non
         rows_used=len(rows),
         rows_unusable=read - usable,
         rows_searched=len(account.whole if account else rows),
-        metrics=metrics,
         findings=findings,
         checks=checks,
         notices=(),
         screened=account.sample.screened if account else Screened(),
         headroom=headroom(),
-        assessment=assess(metrics, findings, rows),
-        slices=scoring.slices,
-        splits=scoring.splits,
-        folds=scoring.folds,
-        forecast=scoring.forecast,
-        bands=scoring.bands,
-        quantiles=scoring.quantiles,
+        assessment=assess(scoring.metrics, findings, rows),
         influence=inspection.influence,
         views=views,
     )
     return replace(result, notices=(*notices, *_cautions(result, concentration(scores, largest))))
 
 
-def _dependence(account: Account, rows: Predictions, scoring: Scoring) -> Dependence:
+def _dependence(account: Account, rows: Predictions, neighbours: Neighbours) -> Dependence:
     """Of all the rows' noise: those of a sample are seldom neighbours."""
     if account.sample.rows is rows or account.whole is not rows:
         return account.dependence
-    return scoring.neighbours.measure(lambda at: account.z[at].clip(-WINSOR, WINSOR).astype(float))
+    return neighbours.measure(lambda at: account.z[at].clip(-WINSOR, WINSOR).astype(float))
 
 
 def _require_judgeable(rows: Predictions, model: Model) -> None:

@@ -21,8 +21,6 @@ _NAIVE = re.compile(r"naive|persistence", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
-    neighbours: Neighbours
-    largest: Ints  # the positions of the largest misses
     metrics: Metrics
     slices: tuple[ScoreTable, ...]
     splits: Splits | None
@@ -35,22 +33,23 @@ class Scoring:
 def score_model(
     table: Table,
     model: Model,
+    judged: Mask,
     rows: Predictions,
     scores: Scores,
     scaled: Predictions,
     actuals: Actuals | None,
-) -> Scoring:
-    """`rows` are those that give the verdict, and `scaled` has each series on its own scale."""
-    judged = table.judged(model)
+) -> tuple[Scoring, Neighbours, Ints]:
+    """With the rows' neighbours and the positions of the largest misses, which others need too.
+
+    `rows` are the `judged` ones, and `scaled` has each series on its own scale.
+    """
     neighbours, largest = Neighbours(rows), largest_misses(rows, LARGEST_MISSES)
     forecast = None
     if actuals:
         forecast = score_forecast(actuals, rows, scores, scaled, _benchmark(table, model, judged))
     metrics = measure(scores, neighbours, largest, forecast.mase if forecast else None)
     dependence = dependence_of(scores, neighbours) if table.by else []
-    return Scoring(
-        neighbours,
-        largest,
+    scoring = Scoring(
         metrics,
         tuple(score_table(Partition.of(c.take(judged)), scores, dependence) for c in table.by),
         score_splits(table, model, metrics),
@@ -59,6 +58,7 @@ def score_model(
         score_bands(rows, neighbours),
         score_quantiles(rows, neighbours),
     )
+    return scoring, neighbours, largest
 
 
 def _benchmark(table: Table, model: Model, judged: Mask) -> tuple[str, Floats] | None:

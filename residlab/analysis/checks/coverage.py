@@ -199,9 +199,9 @@ def obstacle(inspection: Inspection) -> Obstacle | None:
 
 def _looks_off(inspection: Inspection) -> bool:
     """By so much that it would be a clear finding, were the rows independent."""
-    sample = inspection.all_horizons.sample
+    sample, step = inspection.all_horizons.sample, _step(inspection)
     for claim in (claim for claim in _claims(sample.rows) if claim.level):
-        events = _events(claim, sample.rows, _step(inspection))
+        events = _events(claim, sample.rows, step)
         rate = events.rate(sample.importance * events.known, claim.level or 0)
         log_p = binomial_log_tail(rate, claim.level or 0, int(events.known.sum()), math.inf)
         if Size("level", abs(events.scale(rate) - events.scale(claim.level or 0))).is_clear(log_p):

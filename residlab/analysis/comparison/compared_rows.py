@@ -179,10 +179,10 @@ class ComparedRows:
     @cached_property
     def divergence(self) -> Floats:
         """For paired rows, each one's change in loss if the old prediction were the actual."""
-        old, new = (in_units(rows.predicted, self.unit) for rows in (self.old, self.new))
-        gap = in_units(self.old.predicted / 2 - self.new.predicted / 2, self.unit / 2)
         if self.new.objective.power:
+            old, new = (in_units(rows.predicted, self.unit) for rows in (self.old, self.new))
             return loss(self.new.objective, np.maximum(old, 0) - new, new, self._least_prediction)
+        gap = in_units(self.old.predicted / 2 - self.new.predicted / 2, self.unit / 2)
         return gap * gap if self.new.objective.quantile is None else np.abs(gap)
 
     @cached_property

@@ -174,10 +174,13 @@ class ModelChange:
         """False when the rows were too few to tell a change from chance."""
         return any(metric.verdict for metric in self.metrics)
 
+    def is_large_rise(self, share: float | None) -> bool:
+        return (share or 0) > LARGE_RISE + self.tolerance
+
     @property
     def doubtful(self) -> MetricChange | None:
         """A loss that rose far on the same rows, though they are too few to prove it."""
-        risen = (m for m in self.deciding if (m.relative or 0) > LARGE_RISE + self.tolerance)
+        risen = (m for m in self.deciding if self.is_large_rise(m.relative))
         is_open = self.pairing.by and self.verdict != "worse"
         return next((metric for metric in risen if is_open and not metric.slight), None)
 

@@ -20,7 +20,7 @@ TRAINING_BUDGET, MOST_TEST_ROWS = 16_000, 16_000
 PATIENCE, PROGRESS = 2, 0.001  # trees without a gain of so much
 NOTEWORTHY = 0.02  # less is "nothing more to gain"
 RIDGE = 20  # rows at zero, added to each coefficient and level
-MANY_AXES = 30
+MANY_AXES = 30  # with more, a bin's start stands for its centre, which spares a pass over each
 COARSE, MOST_PAIRED, MOST_NAMED = 6, 8, 4
 LEAST_NAMED = 0.25  # of what the first source holds
 
@@ -140,8 +140,7 @@ def _linear(axes: Sequence[Bins], values: Floats, weights: Floats, fold: Fold) -
     # Single precision halves the time on wide tables, and the ridge keeps it safe.
     design = np.ones((1 + sum(isinstance(a, RangeBins) for a in axes), len(rows)), np.float32)
     for i, axis in enumerate((axis for axis in axes if isinstance(axis, RangeBins)), 1):
-        starts = axis.place(axis.starts)  # which spares a pass over each of many idle columns
-        centres = np.append(starts if len(axes) > MANY_AXES else axis.centres, 0)
+        centres = np.append(axis.place(axis.starts) if len(axes) > MANY_AXES else axis.centres, 0)
         centres -= mean(centres, axis.counts)
         design[i] = (centres / math.sqrt(mean(centres**2, axis.counts) + TINY))[axis.codes[rows]]
     weight, target = weights[fold.train], values[fold.train]

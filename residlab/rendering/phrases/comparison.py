@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from residlab.analysis.comparison.policy import FAR_OFF
 from residlab.analysis.comparison.results import (
-    LARGE_RISE,
     BoundChange,
     Comparison,
     FindingChange,
@@ -102,14 +101,14 @@ def headline(change: ModelChange) -> str:
 
 def _has_risen_far(change: ModelChange) -> bool:
     """Then to name only the group that proves it would make too little of it."""
-    return change.verdict == "worse" and (change.loss.relative or 0) > LARGE_RISE + change.tolerance
+    return change.verdict == "worse" and change.is_large_rise(change.loss.relative)
 
 
 def _unruled_rise(change: ModelChange) -> float:
     """The largest rise in loss that the rows allow, if that is large."""
     loss = change.loss
     rise = (loss.high or 0) / loss.old if loss.old else 0
-    return rise if rise > LARGE_RISE + change.tolerance else 0
+    return rise if change.is_large_rise(rise) else 0
 
 
 def support(change: ModelChange) -> str:
